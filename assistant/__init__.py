@@ -1,0 +1,1 @@
+"""The run: recall, decide, act, record, reflect."""

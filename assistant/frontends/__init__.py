@@ -1,0 +1,1 @@
+"""The ways in: terminal, notebook, web page and MCP. Only these print."""

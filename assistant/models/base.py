@@ -1,0 +1,76 @@
+"""What the loop needs from a chat model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Call:
+    """A native function call."""
+
+    name: str
+    arguments: str  # JSON as the model wrote it; the loop validates it
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    """A tool, as declared for native function calling."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    images: Sequence[Image] = ()
+    calls: Sequence[Call] = ()  # of an assistant message
+    answers: Call | None = None  # of a tool message
+    state: Any = None  # of an assistant message: `Reply.state`, sent back untouched
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: Sequence[Message]
+    schema: dict[str, Any] | None = None  # JSON mode: the provider enforces it
+    functions: Sequence[Function] = ()  # native mode
+    function_mode: Literal["auto", "any", "none"] = "auto"
+    seconds: float | None = None  # for the whole request, retries and waits included
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # without thoughts; empty when the model gave nothing
+    calls: Sequence[Call] = ()
+    cut: bool = False  # it ran out of output tokens
+    input_tokens: int = 0
+    output_tokens: int = 0
+    state: Any = None  # what the provider needs back with this turn, such as thought signatures
+
+
+class Model(Protocol):
+    """Cheap to make: clients and weights load in `prepare` or at the first request. Safe across threads."""
+
+    name: str  # as in MEMORANDA_MODEL
+    embedded: bool  # small, slow and in process: it gets the compact prompt, and writes no summaries
+    takes_images: bool
+
+    def preparation(self) -> str | None:
+        """A line for the user when `prepare` has long work to do, such as a download and its size."""
+
+    def prepare(self) -> None:
+        """Download and load what is needed. The run's clock starts afterwards."""
+
+    def generate(self, request: Request) -> Reply:
+        """One reply, or a ModelError."""

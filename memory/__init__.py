@@ -1,0 +1,1 @@
+"""The record and its recall. Nothing here calls a chat model."""

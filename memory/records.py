@@ -1,0 +1,110 @@
+"""What memory hands out."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+# Only a chat counts as a session in "last time". A source is a page or file that a run read.
+SessionKind = Literal["chat", "note", "document", "source"]
+FactKind = Literal["fact", "preference", "decision", "question"]
+# A look-back asks or tells what was discussed; an echo is an answer that only repeats memory.
+Mark = Literal["", "lookback", "echo"]
+# Called with how many passages are done, and how many there are to do.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    session: str
+    role: str  # the origin: "user", "assistant", "tool", "document" or "web"
+    speaker: str
+    text: str
+    at: datetime | None
+    ref: str | None = None
+    mark: Mark = ""
+    details: dict[str, Any] = field(default_factory=dict)  # steps, sources, warnings, usage, uses, page
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    kind: SessionKind
+    title: str
+    summary: str
+    started: datetime | None
+    ended: datetime | None
+    turns: int
+    url: str | None = None  # where a document or source was read
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str  # of the turn; passages of one turn share it
+    text: str
+    role: str
+    speaker: str
+    session: str
+    at: datetime | None
+    ref: str | None
+    title: str = ""
+    url: str | None = None
+    page: int | None = None
+    caveat: str | None = None  # why this may no longer hold: it was corrected, or its source changed
+    score: float = 0.0
+    why: dict[str, float] = field(default_factory=dict)  # the parts of the score
+
+
+class Hits(list[Hit]):
+    """Hits, best first, with how the query was read."""
+
+    def __init__(self, hits: Iterable[Hit] = ()) -> None:
+        super().__init__(hits)
+        self.reading: str | None = None  # the time phrase and the period that it names
+        self.lookback = False  # the query named a period and no topic, so the hits are in the order they were said
+        self.sessions: list[Session] = []  # for a look-back, every session of the period
+        self.warnings: list[str] = []
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    kind: FactKind
+    subject: str  # facts on one subject are versions of each other
+    text: str
+    quote: str
+    turn: str
+    session: str
+    at: datetime | None
+    pinned: bool = False
+    current: bool = True
+
+
+@dataclass
+class Receipt:
+    """What an import did."""
+
+    found: int = 0  # conversations and documents met
+    sessions: int = 0  # of those, how many are new
+    turns: int = 0  # newly added
+    already: int = 0  # turns that were there before
+    forgotten: int = 0  # turns left out because they were once erased
+    skipped: int = 0  # records and files that could not be used
+    reasons: list[str] = field(default_factory=list)
+    first: datetime | None = None
+    last: datetime | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What `forget` erased, or would erase. False when that is nothing."""
+
+    turns: list[Turn]  # with the answers that repeat them
+    facts: list[Fact]
+    steps: list[str]  # ids of turns that stay, but lose steps or citations that hold the text
+    summaries: list[str]  # ids of sessions whose title and summary are made again
+
+    def __bool__(self) -> bool:
+        return bool(self.turns or self.facts or self.steps or self.summaries)

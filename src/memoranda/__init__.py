@@ -1,0 +1,22 @@
+"""A research assistant with long-term memory. The names in `__all__` are the public API; the modules are not."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from memoranda.errors import MemorandaError
+
+if TYPE_CHECKING:
+    from memoranda.assistant.core import Assistant
+    from memoranda.memory.core import Memory
+    from memoranda.tools.tool import tool
+
+__all__ = ["Assistant", "MemorandaError", "Memory", "tool"]
+
+# Imported on first use, so that `memoranda --help` starts at once.
+_MODULES = {"Assistant": "assistant.core", "Memory": "memory.core", "tool": "tools.tool"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'memoranda' has no attribute {name!r}")
+    return getattr(import_module(f"memoranda.{_MODULES[name]}"), name)

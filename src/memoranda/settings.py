@@ -1,0 +1,122 @@
+"""Every setting, and the only reader of the environment."""
+
+import os
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+
+from memoranda.errors import InputError
+
+EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+GEMINI_MODEL = "gemini:gemini-flash-latest"
+GEMINI_SUMMARY_MODEL = "gemini:gemini-flash-lite-latest"
+
+# Each setting's variable is MEMORANDA_<NAME>, except those that the providers have named.
+_PROVIDER_VARIABLES = {
+    "gemini_api_key": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "gemini_base_url": ("GOOGLE_GEMINI_BASE_URL",),
+    "openai_api_key": ("OPENAI_API_KEY",),
+    "openai_base_url": ("OPENAI_BASE_URL",),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Made by `load_settings`. None means the default of the model in use."""
+
+    home: Path
+    project: str = "default"
+
+    model: str = EMBEDDED_MODEL
+    summary_model: str = EMBEDDED_MODEL
+    embedder: str = "local:Xenova/all-MiniLM-L6-v2"
+    gemini_api_key: str | None = field(default=None, repr=False)
+    gemini_base_url: str | None = None
+    openai_api_key: str | None = field(default=None, repr=False)
+    openai_base_url: str | None = None
+    temperature: NonNegativeFloat | None = None
+    top_p: NonNegativeFloat | None = None
+    top_k: PositiveInt | None = None
+    max_output_tokens: PositiveInt | None = None
+    requests_per_minute: PositiveFloat | None = None
+    request_timeout: PositiveFloat = 60
+    tool_calling: Literal["json", "native"] = "json"
+    tool_mode: Literal["auto", "any", "none"] = "auto"
+
+    max_steps: PositiveInt = 20
+    max_seconds: PositiveFloat | None = None
+    max_tokens: PositiveInt = 300_000
+    context_tokens: PositiveInt | None = None
+
+    searxng_url: str | None = None
+    allow_hosts: tuple[str, ...] = ()
+    allow_paths: tuple[Path, ...] = ()
+    sandbox: Literal["auto", "bubblewrap", "monty", "unconfined"] = "auto"
+
+    chroma_url: str | None = None
+    token: str | None = field(default=None, repr=False)
+
+
+def load_settings(**arguments: Any) -> Settings:
+    """Settings from arguments, then the environment, `.env` (API keys only), `config.toml` and the defaults."""
+    given = _from_environment() | {name: value for name, value in arguments.items() if value is not None}
+    home = Path(given.get("home") or user_data_path("memoranda", appauthor=False)).expanduser().absolute()
+    values = _from_config(home / "config.toml") | _from_dotenv() | given | {"home": home}
+
+    if unknown := sorted(values.keys() - {setting.name for setting in fields(Settings)}):
+        raise InputError(f"There is no setting named {unknown[0]!r}. Check your arguments and {home / 'config.toml'}.")
+    for name in ("allow_hosts", "allow_paths"):
+        if isinstance(values.get(name), str):
+            values[name] = [part.strip() for part in values[name].split(",") if part.strip()]
+    model = values.setdefault("model", GEMINI_MODEL if values.get("gemini_api_key") else EMBEDDED_MODEL)
+    values.setdefault("summary_model", GEMINI_SUMMARY_MODEL if str(model).startswith("gemini:") else model)
+    try:
+        return _CHECKER.validate_python(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"The setting {problem['loc'][0]} is wrong: {problem['msg'].lower()}.") from None
+
+
+def silence_telemetry() -> None:
+    """Call before importing a library that would report on its use. They read these only from the environment."""
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", ANONYMIZED_TELEMETRY="False")
+
+
+_CHECKER = TypeAdapter(Settings)
+
+
+def _from_environment() -> dict[str, Any]:
+    found = {}
+    for setting in fields(Settings):
+        for variable in reversed(_PROVIDER_VARIABLES.get(setting.name, (f"MEMORANDA_{setting.name.upper()}",))):
+            if os.environ.get(variable):
+                found[setting.name] = os.environ[variable]
+    return found
+
+
+def _from_dotenv() -> dict[str, Any]:
+    # A .env can arrive with a cloned repository, so it may not redirect requests or loosen a guard.
+    try:
+        lines = dotenv_values(".env", interpolate=False, encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Can't read .env in this folder: {error}. Save it as UTF-8.") from None
+    return {
+        name: lines[variable]
+        for name in ("gemini_api_key", "openai_api_key")
+        for variable in reversed(_PROVIDER_VARIABLES[name])
+        if lines.get(variable)
+    }
+
+
+def _from_config(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"Can't read {path}: {error}.") from None

@@ -1,0 +1,26 @@
+import os
+
+import pytest
+
+from memoranda.settings import silence_telemetry
+
+silence_telemetry()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test gets its own home and folder, and none of the developer's keys, so no real service is called."""
+    for name in list(os.environ):
+        if name.startswith(("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MEMORANDA_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def memory(home):
+    from memoranda import Memory
+
+    with Memory(home) as opened:
+        yield opened

@@ -1,0 +1,1 @@
+"""Loopback servers and other helpers that tests share."""
