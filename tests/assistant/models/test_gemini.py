@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+
+from memoranda.assistant.models import load_model
+from memoranda.assistant.models.base import Function, Image, Message, Request
+from memoranda.errors import ModelError
+from memoranda.gemini import gemini_client
+from memoranda.memory.embed_gemini import GeminiEmbedder
+from memoranda.settings import load_settings
+from support.servers import KEY, GeminiServer, Response
+
+HELLO = [Message("user", "Hi")]
+ADD = Function("add", "Add numbers.", {"type": "object", "properties": {"a": {"type": "integer"}}})
+
+
+@pytest.fixture
+def server():
+    with GeminiServer(default="Hello.") as running:
+        yield running
+
+
+def generate(server, request=None, **changes):
+    settings = load_settings(**server.settings, **changes)
+    return load_model(settings.model, settings).generate(request or Request("Be brief.", HELLO))
+
+
+def test_a_request_is_unstored_and_has_no_sampling_parameters(server):
+    generate(server)
+    [sent] = server.requests
+    assert sent.path == "/v1beta/models/gemini-flash-latest:generateContent"
+    assert sent.headers["x-goog-api-key"] == KEY
+    assert sent.body["store"] is False
+    assert not sent.body.get("generationConfig")
+    assert sent.body["systemInstruction"]["parts"] == [{"text": "Be brief."}]
+
+
+def test_sampling_parameters_are_sent_when_set(server):
+    generate(server, temperature=0, top_p=0.5, top_k=3, max_output_tokens=9)
+    assert server.requests[0].body["generationConfig"] == {
+        "temperature": 0,
+        "topP": 0.5,
+        "topK": 3,
+        "maxOutputTokens": 9,
+    }
+
+
+def test_the_schema_is_cut_to_what_gemini_supports(server):
+    properties = {"pattern": {"type": "string", "maxLength": 5}, "kind": {"anyOf": [{"const": "a", "default": "a"}]}}
+    generate(server, Request("", HELLO, schema={"type": "object", "properties": properties}))
+    config = server.requests[0].body["generationConfig"]
+    assert config["responseMimeType"] == "application/json"
+    assert config["responseJsonSchema"]["properties"] == {
+        "pattern": {"type": "string"},
+        "kind": {"anyOf": [{"enum": ["a"]}]},
+    }
+
+
+def test_thoughts_are_billed_but_are_not_the_answer(server):
+    server.reply(server.parts({"text": "Hmm.", "thought": True}, {"text": "Par"}, {"text": "is"}, thinking_tokens=100))
+    reply = generate(server)
+    assert (reply.text, reply.output_tokens) == ("Paris", 112)
+
+
+@pytest.mark.parametrize(
+    "empty", [Response({}), Response(b""), GeminiServer.parts(), GeminiServer.parts(finish="MALFORMED_FUNCTION_CALL")]
+)
+def test_an_empty_reply_can_be_answered(server, empty):
+    server.reply(empty)
+    reply = generate(server)
+    assert reply.text == ""
+    generate(server, Request("", [*HELLO, Message("assistant", reply.text, state=reply.state), *HELLO]))
+    assert server.requests[1].body["contents"][1]["parts"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("response", "line"),
+    [
+        (Response({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}), "blocked the prompt.*Reword"),
+        (GeminiServer.parts(finish="SAFETY"), r"blocked its reply \(SAFETY\)"),
+        (GeminiServer.parts({"text": "It was the"}, finish="RECITATION"), "RECITATION"),
+        (GeminiServer.rate_limit(3, daily=True), "daily quota"),
+        (GeminiServer.error(400, "API key not valid.", [{"reason": "API_KEY_INVALID"}]), "Set GEMINI_API_KEY"),
+        (GeminiServer.error(404), "retired.*gemini-flash-latest"),
+    ],
+)
+def test_a_hopeless_failure_is_explained_and_not_retried(server, response, line):
+    server.reply(response)
+    with pytest.raises(ModelError, match=line):
+        generate(server)
+    assert len(server.requests) == 1
+
+
+def test_images_are_sent_inline(server):
+    generate(server, Request("", [Message("user", "What is this?", [Image("image/png", b"png")])]))
+    image, text = server.requests[0].body["contents"][0]["parts"]
+    assert sorted(image["inlineData"].values()) == ["cG5n", "image/png"]
+    assert text == {"text": "What is this?"}
+
+
+@pytest.mark.parametrize("mode", ["auto", "any", "none"])
+def test_function_modes(server, mode):
+    generate(server, Request("", HELLO, functions=[ADD], function_mode=mode))
+    body = server.requests[0].body
+    assert body["toolConfig"]["functionCallingConfig"]["mode"] == mode.upper()
+    assert body["tools"][0]["functionDeclarations"][0]["name"] == "add"
+
+
+def test_parallel_calls_go_back_signed_with_their_results_in_one_turn(server):
+    server.reply(server.calls(("add", {"a": 1}), ("add", {"a": 2}), signature="c2VhbA=="))
+    reply = generate(server, Request("", HELLO, functions=[ADD]))
+    assert [call.arguments for call in reply.calls] == ['{"a": 1}', '{"a": 2}']
+
+    turn = Message("assistant", reply.text, calls=reply.calls, state=reply.state)
+    results = [Message("tool", "done", answers=call) for call in reply.calls]
+    generate(server, Request("", [*HELLO, turn, *results], functions=[ADD]))
+    _, called, answered = server.requests[1].body["contents"]
+    assert [part.get("thoughtSignature") for part in called["parts"]] == ["c2VhbA==", None]
+    assert answered["parts"] == [{"functionResponse": {"name": "add", "response": {"output": "done"}}}] * 2
+
+
+def test_the_client_is_reused(server):
+    assert gemini_client(load_settings(**server.settings)) is gemini_client(load_settings(**server.settings))
+
+
+def embedder(server, name="gemini-embedding-2"):
+    return GeminiEmbedder(name, load_settings(**server.settings))
+
+
+def test_embeddings_come_in_batches_as_one_unit_row_a_text(server):
+    texts = [f"note {number}" for number in range(230)]
+    vectors = embedder(server).embed(texts)
+    assert [len(request.body["requests"]) for request in server.requests] == [100, 100, 30]
+    assert (vectors.shape, vectors.dtype) == ((230, 768), np.float32)
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
+    assert np.allclose(vectors[217], embedder(server).embed([texts[217]])[0])
+    assert embedder(server).embed([]).shape == (0, 768)
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "task", "text"),
+    [
+        ("gemini-embedding-2", True, None, "task: search result | query: soil"),
+        ("gemini-embedding-2", False, None, "title: none | text: soil"),
+        ("gemini-embedding-001", True, "RETRIEVAL_QUERY", "soil"),
+        ("gemini-embedding-001", False, "RETRIEVAL_DOCUMENT", "soil"),
+    ],
+)
+def test_each_embedding_model_is_told_the_task_in_its_own_way(server, name, query, task, text):
+    embedder(server, name).embed(["soil"], query=query)
+    [sent] = server.requests[0].body["requests"]
+    assert (sent.get("taskType"), sent["content"]["parts"]) == (task, [{"text": text}])
+
+
+@pytest.mark.parametrize(
+    "response", [GeminiServer.error(404), Response({}), Response({"embeddings": [{"values": [0.0] * 768}]})]
+)
+def test_a_failed_embedding_names_the_setting(server, response):
+    server.embedding_replies.append(response)
+    with pytest.raises(ModelError, match="MEMORANDA_EMBEDDER"):
+        embedder(server).embed(["soil"])
