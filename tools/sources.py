@@ -22,7 +22,7 @@ class SourceText:
     web: bool
     pages: list[Page] = field(default_factory=list)  # empty until it is read
     snippets: list[str] = field(default_factory=list)  # from search
-    links: dict[str, str] = field(default_factory=dict)  # URL -> its words on the page
+    links: list[str] = field(default_factory=list)
     reading: threading.Lock = field(default_factory=threading.Lock, repr=False, compare=False)
 
 
@@ -80,6 +80,7 @@ class Sources:
     def add_text(self, source: SourceText, document: Document, final_url: str | None = None) -> None:
         """Keep what was read. `final_url`, where redirects ended, shares the source's number."""
         source.title = document.title or source.title
+        source.links = document.links
         source.pages = document.pages
         with self._lock:
             self._by_url.setdefault(_canonical(final_url or source.url), source)
