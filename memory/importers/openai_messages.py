@@ -1,0 +1,97 @@
+"""OpenAI-style messages: a list of them for each conversation, or one conversation with a message a record."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from memoranda.errors import InputError
+from memoranda.memory.importers.base import Conversation, Entry, Item, Skipped
+from memoranda.memory.importers.batches import Batches
+from memoranda.memory.importers.dates import read_date
+from memoranda.memory.importers.fields import as_dict, as_dicts, as_id, as_list, as_text, paragraphs
+from memoranda.memory.importers.identity import Openings
+from memoranda.memory.importers.json_stream import Record
+from memoranda.memory.importers.threads import fill_dates, unless_empty
+
+_ROLES = {
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "model": "assistant",
+    "tool": "tool",
+    "function": "tool",
+}
+_INSTRUCTIONS = ("system", "developer")
+_TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
+_TIME_KEYS = ("at", "timestamp", "created_at", "create_time", "created")
+_SESSION_KEYS = ("session", "session_id", "conversation_id")
+
+
+def recognises(record: Record) -> bool:
+    return any(map(_is_message, [record.value, *_messages(record.value)]))
+
+
+def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+    openings = Openings("chat")
+    for single, run in groupby(records, key=lambda record: "role" in as_dict(record.value)):
+        if single:
+            yield from _loose_messages(run, Batches(file, openings))
+        else:
+            yield from (_conversation(record, file, openings) for record in run)
+
+
+def _loose_messages(records: Iterable[Record], batches: Batches) -> Iterator[Item]:
+    for record in records:
+        try:
+            if entry := _entry(record.value):
+                yield from batches.add(entry, as_id(_first(record.value, _SESSION_KEYS)))
+        except InputError as error:
+            yield Skipped(record.where, str(error))
+    yield from batches.flush()
+
+
+def _conversation(record: Record, file: str, openings: Openings) -> Item:
+    if not recognises(record):
+        return Skipped(record.where, 'neither a message nor a list of "messages"')
+    chat = as_dict(record.value)
+    try:
+        entries = [entry for message in as_dicts(_messages(record.value)) if (entry := _entry(message))]
+        fill_dates(entries, read_date(_first(chat, _TIME_KEYS)))
+    except InputError as error:
+        return Skipped(record.where, str(error))
+    # A conversation's own id is often just its row number, which any other file has too.
+    session = openings.session(entries)
+    return unless_empty(Conversation(session, entries, file, as_text(chat.get("title"))), record.where)
+
+
+def _entry(message: dict[str, Any]) -> Entry | None:
+    role = as_text(message.get("role")).lower()
+    content = message.get("content")
+    parts = content if isinstance(content, list) else [content]
+    text = paragraphs([*map(_part_text, parts), message.get("refusal")])
+    if role in _INSTRUCTIONS or not text:
+        return None
+    if role not in _ROLES:
+        raise InputError(f"a message with the unknown role {role[:40]!r}")
+    at = read_date(_first(message, _TIME_KEYS))
+    return Entry(text, _ROLES[role], as_text(message.get("name")) or None, at, as_id(message.get("id")))
+
+
+def _part_text(part: object) -> object:
+    if not isinstance(part, dict):
+        return part
+    text = (part.get("text") or part.get("refusal")) if part.get("type") in _TEXT_PARTS else None
+    return text.get("value") if isinstance(text, dict) else text
+
+
+def _messages(value: object) -> list[Any]:
+    return as_list(value.get("messages") if isinstance(value, dict) else value)
+
+
+def _is_message(value: object) -> bool:
+    message = as_dict(value)
+    return as_text(message.get("role")).lower() in (*_ROLES, *_INSTRUCTIONS) and "content" in message
+
+
+def _first(fields: dict[str, Any], keys: Iterable[str]) -> object:
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)

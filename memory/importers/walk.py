@@ -1,0 +1,146 @@
+"""Every file under a path, through folders and zips. Nothing is unpacked to disk."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from memoranda.errors import InputError
+from memoranda.memory.importers import limits
+from memoranda.memory.importers.base import Item, Skipped
+from memoranda.memory.importers.formats import HEAD_BYTES, Place, read_file
+from memoranda.memory.importers.layouts import CONVERSATIONS, export_folders
+
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_CLUTTER = ("__MACOSX", "__pycache__", "node_modules")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+
+@dataclass(frozen=True)
+class _Member:
+    path: PurePosixPath  # within its folder or zip
+    url: str
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass
+class _Unpacking:
+    """What is left of the limits for one zip on disk and the zips inside it."""
+
+    allowed: int
+    size: int = 0
+    depth: int = 0
+
+
+def read_path(path: Path) -> Iterator[Item]:
+    """Whatever can't be read comes as a Skipped. Only a path that isn't there raises InputError."""
+    try:
+        resolved = path.resolve(strict=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"Can't import {path}: no such file or folder, or no permission to reach it.") from error
+    place = Place(str(path), str(resolved), chosen=True)
+    if resolved.is_dir():
+        yield from _read_folder(resolved, place)
+    else:
+        yield from _read_member(partial(path.open, "rb"), place, None)
+
+
+def _read_folder(root: Path, place: Place) -> Iterator[Item]:
+    members: list[_Member] = []
+    failures: list[OSError] = []
+    for folder, subfolders, names in os.walk(root, onerror=failures.append):
+        subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
+        for file in sorted(Path(folder, name) for name in names if not _is_hidden(name)):
+            if os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises where permission is denied)
+                inner = PurePosixPath(file.relative_to(root).as_posix())
+                members.append(_Member(inner, str(file.resolve()), partial(file.open, "rb")))
+    yield from (Skipped(failure.filename, f"can't be read: {failure.strerror}") for failure in failures)
+    yield from _read_members(members, place, None)
+
+
+def _read_members(members: list[_Member], container: Place, unpacking: _Unpacking | None) -> Iterator[Item]:
+    root = PurePosixPath(Path(container.url).name)
+    exports = export_folders(root / member.path for member in members)
+    side_files: list[str] = []
+    unsupported: list[str] = []
+    for member in members:
+        in_export = container.in_export or not exports.isdisjoint((root / member.path).parents)
+        # A file that should hold the conversations is never passed over in silence.
+        in_export = in_export and not CONVERSATIONS.fullmatch(member.path.name)
+        place = Place(f"{container.name}/{member.path}", member.url, in_export=in_export)
+        if not (yield from _read_member(member.open, place, unpacking)):
+            (side_files if in_export else unsupported).append(member.path.name)
+    for names, what in (
+        (side_files, "an export's account files and attachments, with no conversations"),
+        (unsupported, "neither a chat export nor a known type of document"),
+    ):
+        if names:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            yield Skipped(container.name, f"{what}: {', '.join(names[:3])}{more}")
+
+
+def _read_member(
+    open_file: Callable[[], Any], place: Place, unpacking: _Unpacking | None
+) -> Generator[Item, None, bool]:
+    try:
+        # Peeking spares a seek back, which in a nested zip means unpacking it again from its start.
+        with open_file() as raw, io.BufferedReader(raw, HEAD_BYTES) as file:
+            head = file.peek(HEAD_BYTES)
+            if head.startswith(_ZIP_STARTS):
+                return (yield from _read_zip(file, place, unpacking))
+            return (yield from read_file(file, head, place))
+    except InputError as error:
+        yield Skipped(place.name, str(error))
+    except _ZIP_ERRORS as error:
+        yield Skipped(place.name, f"the zip is damaged or incomplete ({error}); download it again")
+    except OSError as error:
+        yield Skipped(place.name, f"can't be read: {error.strerror or error}")
+    return True
+
+
+def _read_zip(file: IO[bytes], place: Place, unpacking: _Unpacking | None) -> Generator[Item, None, bool]:
+    if unpacking is None:
+        by_ratio = max(limits.UNPACKED_AT_ANY_RATIO, limits.UNPACKED_RATIO * file.seek(0, os.SEEK_END))
+        unpacking = _Unpacking(min(limits.UNPACKED_BYTES, by_ratio))
+    if unpacking.depth >= limits.ZIP_DEPTH:
+        raise InputError(f"zips are nested deeper than the limit of {limits.ZIP_DEPTH}")
+    with zipfile.ZipFile(file) as archive:
+        if not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+            if place.in_export:
+                return False
+            raise InputError("an office document or e-book; save it as PDF, HTML or text")
+        # The stated sizes can be trusted: zipfile reads no further than they say.
+        unpacking.size += sum(info.file_size for info in archive.infolist())
+        if unpacking.size > unpacking.allowed:
+            size, allowed = unpacking.size // limits.MEGABYTE, unpacking.allowed // limits.MEGABYTE
+            raise InputError(f"unpacks to {size:,} MB, over the limit of {allowed:,} MB for a zip of its size")
+        members = []
+        for info in sorted(archive.infolist(), key=lambda info: info.header_offset):
+            path = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
+            if info.file_size and not any(map(_is_hidden, path.parts)):
+                members.append(_Member(path, f"{place.url}/{path}", partial(_open_zipped, archive, info)))
+        unpacking.depth += 1
+        try:
+            yield from _read_members(members, place, unpacking)
+        finally:
+            unpacking.depth -= 1
+    return True
+
+
+def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    if info.flag_bits & 1:
+        raise InputError("encrypted; unpack the zip with its password, and import the folder")
+    # zipfile bounds the memory that one read takes only for these two.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("compressed by a method other than deflate; unpack the zip, and import the folder")
+    return archive.open(info)
+
+
+def _is_hidden(name: str) -> bool:
+    return (name.startswith(".") and name != "..") or name in _CLUTTER
