@@ -21,3 +21,5 @@ class Reading:
     occasion: Literal["first", "last"] | None = None
     # The date had no year, so its latest past occurrence was taken. A boost applies to every year.
     yearless: bool = False
+    # What the user should know about the reading: a date that can be read two ways, or one that doesn't exist.
+    warning: str = ""

@@ -1,0 +1,58 @@
+"""Phrases that name sessions by their order: 1 is the first ever, -1 the latest."""
+
+import re
+from collections.abc import Callable
+
+from memoranda.memory.when.rules import COUNT, THROUGH, Match, count, phrase
+
+Sessions = tuple[int, int]
+
+_THE = r"(?:(?:the|our|my|that|this|those|these) )?(?:very )?"
+_ONE = r"(?:session(?: session)?|time|talk|exchange|meeting)"
+_MANY = r"(?:(?:session )?sessions?|times|talks|exchanges|meetings)"
+_LAST = r"(?:last|latest|previous|prior|most recent)"
+_COUNT = rf"(?P<count>{COUNT})"
+_TO = rf"(?:{THROUGH}|and|or|(?:, \d{{1,6}}(?:th)? ){{1,9}}(?:, )?and)"
+_NUMBER = r"(?:# |number |no (?:\. )?)?"
+
+
+def _nth(match: Match) -> Sessions:
+    first = int(match["first"])
+    last = int(match.groupdict().get("last") or first)
+    return min(first, last), max(first, last)
+
+
+def _nth_from_last(match: Match) -> Sessions:
+    first, last = _nth(match)
+    return -last, -first
+
+
+def _ago(match: Match) -> Sessions:
+    near, far = count(match["count"], few=2), count(match["count"], few=4)
+    near, far = sorted([int(match["least"] or near), far])
+    return -far, -near
+
+
+def _always(first: int, last: int) -> Callable[[Match], Sessions]:
+    return lambda _: (first, last)
+
+
+_TABLE: list[tuple[str, Callable[[Match], Sessions]]] = [
+    (rf"{_THE}{_LAST} {_ONE}(?: a?round)?|our (?:earlier|recent) {_ONE}", _always(-1, -1)),
+    (
+        rf"{_THE}(?:{_ONE}|1) before (?:(?:the |our )?(?:last|previous)(?: 1| {_ONE})?|that)|the time before",
+        _always(-2, -2),
+    ),
+    (rf"{_THE}(?:penultimate|next (?:- )?to (?:- )?last|last but 1) {_ONE}|{_THE}last {_ONE} but 1", _always(-2, -2)),
+    (rf"{_THE}(?P<first>\d{{1,6}})th (?:- )?(?:(?:to|from) (?:- )?(?:the )?)?{_LAST} {_ONE}", _nth_from_last),
+    (rf"(?:(?P<least>\d{{1,6}}) {_TO} )?{_COUNT} (?:{_MANY}|time) (?:ago|back)", _ago),
+    (rf"{_THE}(?:{_LAST}|past) {_COUNT} {_MANY}", lambda m: (-count(m["count"], few=3), -1)),
+    (rf"{_THE}{_COUNT} {_LAST} {_MANY}", lambda m: (-count(m["count"], few=3), -1)),
+    (rf"{_THE}(?:last|latest|(?:most )?recent) (?:sessions|talks)", _always(-3, -1)),
+    (rf"{_THE}(?:1th|earliest) {_COUNT} {_MANY}", lambda m: (1, count(m["count"], few=3))),
+    (rf"{_THE}(?:earliest|initial|opening|oldest|1th (?:- )?ever) {_ONE}", _always(1, 1)),
+    (rf"{_THE}(?P<first>\d{{1,6}})th(?: {_TO} {_THE}(?P<last>\d{{1,6}})th)? (?:{_ONE}|{_MANY})", _nth),
+    (rf"{_THE}(?P<first>\d{{1,6}})th {_ONE} {_TO} {_THE}(?P<last>\d{{1,6}})th(?: {_ONE}| 1)?", _nth),
+    (rf"sessions? {_NUMBER}(?P<first>\d{{1,6}})(?: {_TO} {_NUMBER}(?P<last>\d{{1,6}}))?", _nth),
+]
+RULES: list[tuple[re.Pattern[str], Callable[[Match], Sessions]]] = [(phrase(text), read) for text, read in _TABLE]
