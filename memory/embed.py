@@ -1,0 +1,87 @@
+"""Text to vectors. The default model runs here, so history is never uploaded to be indexed."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memoranda.errors import InputError, ModelError
+from memoranda.hub import model_file
+from memoranda.settings import Settings, silence_telemetry
+
+Vectors = NDArray[np.float32]
+
+_WINDOW = 256  # the word pieces that MiniLM was made to read
+_BATCH_PIECES = 512  # small batches stay in the processor's cache, and hold little memory
+_loading = threading.Lock()
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        """One row of unit length for each text."""
+
+
+def load_embedder(settings: Settings) -> Embedder:
+    provider, _, name = settings.embedder.partition(":")
+    if provider == "local" and name:
+        with _loading:
+            return _local_embedder(name)
+    if provider == "gemini" and name:
+        from memoranda.memory.embed_gemini import GeminiEmbedder
+
+        return GeminiEmbedder(name, settings)
+    raise InputError(f"The embedder {settings.embedder!r} should be local:HUB_REPO_OR_PATH or gemini:NAME.")
+
+
+class LocalEmbedder:
+    """A sentence-transformers model in ONNX form, with mean pooling."""
+
+    def __init__(self, source: str) -> None:
+        silence_telemetry()
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        tokenizer_file, weights = model_file(source, "tokenizer.json"), model_file(source, "onnx/model.onnx")
+        options = onnxruntime.SessionOptions()
+        # Threads that spin while they wait starve the other processes that share a home.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # neither library gives its errors a narrower base class
+            raise ModelError(f"Can't load the embedder in {weights.parent.parent}: {error}") from None
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        windows = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
+        windows.sort(key=lambda pair: -len(pair[1]))  # like lengths together need little padding
+        sums: dict[int, Vectors] = {}
+        while windows:
+            size = _BATCH_PIECES // len(windows[0][1])
+            batch, windows = windows[:size], windows[size:]
+            for (row, _), total in zip(batch, self._summed([window for _, window in batch]), strict=True):
+                sums[row] = sums.get(row, 0) + total
+        vectors = np.stack([sums[row] for row in range(len(texts))])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
+
+    def _windows(self, text: str) -> Iterator[list[int]]:
+        """Passages are cut to fit one window. Text that doesn't fit is read in several, never dropped."""
+        first, *pieces, last = self._tokenizer.encode(text, padding=None, truncation=None).ids
+        for at in range(0, max(len(pieces), 1), _WINDOW - 2):
+            yield [first, *pieces[at : at + _WINDOW - 2], last]
+
+    def _summed(self, windows: list[list[int]]) -> Vectors:
+        ids = np.zeros((len(windows), len(windows[0])), dtype=np.int64)
+        mask = np.zeros_like(ids)
+        for row, window in enumerate(windows):
+            ids[row, : len(window)] = window
+            mask[row, : len(window)] = 1
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        return np.asarray(np.einsum("bt,btd->bd", mask.astype(np.float32), states))
+
+
+_local_embedder = cache(LocalEmbedder)

@@ -1,0 +1,39 @@
+"""Passages and turns as hits, with their text."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+from memoranda.memory.facts import corrections
+from memoranda.memory.records import Hit
+from memoranda.memory.store import LISTED, listed
+from memoranda.memory.turns import said_at
+
+
+def load_hits(db: sqlite3.Connection, passages: Iterable[int], *, whole_turns: bool = False) -> dict[int, Hit]:
+    """Hits by their passage's key. A passage that has just been forgotten has none."""
+    text = "text" if whole_turns else "substr(text, start + 1, stop - start)"
+    rows = db.execute(
+        f"""SELECT passages.key, turn, turns.id, {text} AS text, role, speaker, at, ref, caveat, title, url,
+                   sessions.id AS session, iif(kind IN ('document', 'source'), details, NULL) AS details
+            FROM passages JOIN turns ON turns.key = turn JOIN sessions ON sessions.key = turns.session
+            WHERE passages.key IN {LISTED}""",
+        (listed(passages),),
+    ).fetchall()
+    corrected = corrections(db, [row["turn"] for row in rows])
+    return {
+        row["key"]: Hit(
+            id=row["id"],
+            text=row["text"],
+            role=row["role"],
+            speaker=row["speaker"],
+            session=row["session"],
+            at=said_at(row),
+            ref=row["ref"],
+            title=row["title"],
+            url=row["url"],
+            page=json.loads(row["details"]).get("page") if row["details"] else None,
+            caveat=" ".join(filter(None, [corrected.get(row["turn"]), row["caveat"]])) or None,
+        )
+        for row in rows
+    }

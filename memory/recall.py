@@ -1,0 +1,182 @@
+"""A query to hits: reads its time phrase, then looks back or ranks by topic, within a budget."""
+
+import sqlite3
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from memoranda.errors import ModelError
+from memoranda.memory import period
+from memoranda.memory.catalog import Catalog, Mask
+from memoranda.memory.embed import Vectors
+from memoranda.memory.hits import load_hits
+from memoranda.memory.index import IndexUnavailableError
+from memoranda.memory.lookback import look_back
+from memoranda.memory.rank import Ranking, rank
+from memoranda.memory.records import Hit, Hits
+from memoranda.memory.store import Store
+from memoranda.memory.turns import session_row
+from memoranda.memory.vectors import SMALL_BACKLOG, TAIL, Space, delay_warning
+from memoranda.memory.when import read_time
+from memoranda.memory.when.reading import Reading
+from memoranda.tokens import clip_tokens, count_tokens
+
+_EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the question usually is
+_FURTHER_PASSAGE = 0.6  # what is left of a passage's score when a better one of its turn is already in
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    budget: int
+    now: datetime
+    since: datetime | None = None
+    until: datetime | None = None
+    current_session: str | None = None
+    relevant_only: bool = False
+
+
+class Recaller:
+    def __init__(self, store: Store, space: Space, project: str) -> None:
+        self._store, self._space, self._project = store, space, project
+        self._catalog = Catalog()
+
+    def catalog(self, db: sqlite3.Connection) -> Catalog:
+        catalog = self._catalog = self._catalog.refreshed(db, self._project)
+        return catalog
+
+    def recall(self, query: Query) -> Hits:
+        reading = read_time(query.text, query.now)
+        if (query.since or query.until) and not reading.topic:  # explicit dates outrank the phrase
+            reading = Reading("", "the given range", looks_back=True, since=query.since, until=query.until)
+        warnings = [reading.warning] if reading.warning else []
+        vector = self._query_vector(reading.topic, warnings) if reading.topic else None
+
+        with self._store.read() as db:
+            catalog = self.catalog(db)
+            allowed = self._allowed(db, catalog, query, reading)
+            if not reading.topic:
+                hits = look_back(db, catalog, np.flatnonzero(allowed), query.budget)
+            elif allowed.any():
+                hits = self._by_topic(db, catalog, query, reading, vector, allowed, warnings)
+            else:
+                hits = Hits()
+        hits.reading = period.describe(reading)
+        hits.warnings = list(dict.fromkeys(warnings + hits.warnings))
+        return hits
+
+    def _query_vector(self, topic: str, warnings: list[str]) -> Vectors | None:
+        """Also does what little catching up it can without keeping the caller waiting."""
+        space = self._space
+        try:
+            if (backlog := space.backlog()) > SMALL_BACKLOG:
+                warnings.append(
+                    f"{backlog:,} passages aren't embedded yet, so only keywords find them. `memoranda index` embeds them."
+                )
+            elif backlog:
+                space.embed(most=SMALL_BACKLOG)
+            if space.is_empty():
+                return None
+            half = _EMBEDDED_CHARACTERS // 2
+            vector = space.embedder.embed([topic[:half] + topic[half:][-half:]], query=True)[0]
+        except ModelError as error:
+            warnings.append(f"Recall used keywords only. {error}")
+            return None
+        if space.unindexed() >= 2 * TAIL:
+            warnings.append("The vector index is being rebuilt, so recall is slower. `memoranda index` finishes it.")
+            try:
+                space.flush()
+            except IndexUnavailableError as error:
+                warnings[-1] = delay_warning(error)
+        return np.asarray(vector)
+
+    def _allowed(self, db: sqlite3.Connection, catalog: Catalog, query: Query, reading: Reading) -> Mask:
+        rows = catalog.rows
+        current = session_row(db, self._project, query.current_session or "")
+        allowed = np.ones(len(catalog), dtype=np.bool_)
+        if query.since or query.until:
+            allowed &= period.between(catalog, query.since, query.until)
+        if reading.looks_back:
+            allowed &= ~rows["lookback"]
+            if reading.since or reading.until:
+                allowed &= period.between(catalog, reading.since, reading.until)
+            if reading.sessions:
+                keys = period.numbered_sessions(
+                    db, self._project, reading.sessions, query.now, current and current["key"]
+                )
+                allowed &= np.isin(rows["session"], keys)
+            if reading.occasion or not reading.topic:
+                allowed &= rows["spoken"]
+        if current and reading.topic:
+            allowed &= rows["session"] != current["key"]
+        return allowed
+
+    def _by_topic(
+        self,
+        db: sqlite3.Connection,
+        catalog: Catalog,
+        query: Query,
+        reading: Reading,
+        vector: Vectors | None,
+        allowed: Mask,
+        warnings: list[str],
+    ) -> Hits:
+        boosts = not reading.looks_back and (reading.since or reading.until)
+        ranking = rank(
+            db,
+            catalog,
+            self._space,
+            reading.topic,
+            vector,
+            allowed=allowed,
+            dated=period.boost(catalog, reading) if boosts else None,
+            depth=min(max(query.budget // 40, 100), 2000),
+            warnings=warnings,
+        )
+        rows = catalog.rows[ranking.places]
+        scores = np.sum(list(ranking.parts.values()), axis=0)
+        keep = ranking.related.copy() if query.relevant_only else np.ones(len(rows), dtype=np.bool_)
+        if reading.occasion:
+            keep &= _occasion(rows, ranking, reading.occasion)
+
+        further = np.ones(len(rows), dtype=np.bool_)
+        further[np.unique(rows["turn"], return_index=True)[1]] = False
+        ranking.parts["repeat"] -= (1 - _FURTHER_PASSAGE) * np.abs(scores) * (further & rows["spoken"])
+        scores = np.sum(list(ranking.parts.values()), axis=0)
+        order = np.argsort(-scores, kind="stable")
+        order = order[keep[order]]
+        # A token is rarely over six characters, so this is enough to fill the budget.
+        order = order[: np.searchsorted(np.cumsum(rows["length"][order]), 6 * query.budget) + 1]
+
+        loaded = load_hits(db, rows["key"][order].tolist())
+        parts = {name: part[order].astype(float).round(2).tolist() for name, part in ranking.parts.items()}
+        ranked = []
+        for at, key in enumerate(rows["key"][order].tolist()):
+            if key in loaded:
+                why = {name: part[at] for name, part in parts.items() if part[at]}
+                ranked.append(replace(loaded[key], score=round(float(scores[order[at]]), 2), why=why))
+        return _within(ranked, query.budget)
+
+
+def _occasion(rows: np.ndarray, ranking: Ranking, which: str) -> Mask:
+    """The first or last session that is really on the topic. All of them, when none is."""
+    strength = (ranking.parts["meaning"] + ranking.parts["keywords"]) * (ranking.related & ~rows["echo"])
+    on_topic = rows[(strength > 0) & (strength >= 0.6 * strength.max(initial=0)) & ~np.isnan(rows["time"])]
+    if not len(on_topic):
+        return np.ones(len(rows), dtype=np.bool_)
+    chosen = on_topic[on_topic["time"].argmin() if which == "first" else on_topic["time"].argmax()]
+    return np.asarray(rows["session"] == chosen["session"])
+
+
+def _within(ranked: list[Hit], budget: int) -> Hits:
+    hits = Hits()
+    for hit in ranked:
+        cost = count_tokens(hit.text)
+        if cost > budget:
+            if not hits and (text := clip_tokens(hit.text, budget)).strip():
+                hits.append(replace(hit, text=text))
+            break
+        hits.append(hit)
+        budget -= cost
+    return hits
