@@ -1,0 +1,188 @@
+"""One goal pursued to a checked answer: a question, or a part of a research."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from memoranda.assistant.acting import Actor, Approve
+from memoranda.assistant.citations import Evidence, complaint, was_read
+from memoranda.assistant.compact import CompactDialect
+from memoranda.assistant.context import Budgets, Layers, latest_turns, verified_urls
+from memoranda.assistant.conversation import Conversation
+from memoranda.assistant.dialects import Dialect, NativeDialect
+from memoranda.assistant.events import Event, Notice, Observed, Source, Step
+from memoranda.assistant.limits import Allowance
+from memoranda.assistant.loop import Loop
+from memoranda.assistant.models.base import Image, Message, Model
+from memoranda.assistant.numbering import OrderedSources
+from memoranda.assistant.recollection import Recollection
+from memoranda.assistant.transcript import Transcript, message_tokens
+from memoranda.documents import Page
+from memoranda.errors import InputError
+from memoranda.memory.records import Hits, Turn
+from memoranda.plain import plain
+from memoranda.settings import Settings
+from memoranda.tokens import count_tokens
+from memoranda.tools.clock import get_current_time
+from memoranda.tools.excerpts import EXCERPT_CHARACTERS
+from memoranda.tools.python import execute_python_code
+from memoranda.tools.read_file import read_file
+from memoranda.tools.read_page import read_page
+from memoranda.tools.sandbox import Sandbox
+from memoranda.tools.search_web import search_web
+from memoranda.tools.sources import SourceText
+from memoranda.tools.tool import Tool
+
+CHARACTERS_A_TOKEN = 3  # on the safe side, for prose
+NO_SEARCH_RESULTS = "Web search failed or found nothing, so this answer does not rest on it."
+
+_RESERVED = 150  # tokens for headings, and for the note that asks for a last answer
+_LEAST_ROOM = 300
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What an assistant lends to each of its runs."""
+
+    settings: Settings
+    model: Model
+    conversation: Conversation
+    tools: Sequence[Tool]  # the user's own; one with the name of a built-in replaces it
+    approve: Approve | None
+    files: Sequence[Path]  # attached in this conversation
+    stop: threading.Event | None
+
+    @property
+    def dialect(self) -> type[Dialect]:
+        if self.model.embedded:
+            return CompactDialect
+        return NativeDialect if self.settings.tool_calling == "native" else Dialect
+
+    @property
+    def context_tokens(self) -> int:
+        return self.settings.context_tokens or self.dialect.budgets.total
+
+    def allowance(self, runs: int = 1) -> Allowance:
+        """Starts the clock, with the default time of so many `runs`."""
+        seconds = self.settings.max_seconds or self.dialect.seconds * runs
+        return Allowance(self.model, seconds, self.settings.max_tokens, self.stop)
+
+    def prepare_model(self) -> Iterator[Notice]:
+        if line := self.model.preparation():
+            yield Notice(line)
+        self.model.prepare()
+
+
+class Inquiry:
+    def __init__(self, setup: Setup, goal: str, sandbox: Sandbox, earlier: Sequence[Turn] = ()) -> None:
+        self.answer = ""
+        self.cited: list[Source] = []
+        self.steps: list[Step] = []
+        self.sources = OrderedSources(on_read=self._keep)
+        self.recollection = Recollection(setup.conversation.memory, setup.conversation.session)
+        self.tools = self._tools(setup, goal, sandbox)
+        self._setup, self._goal, self._earlier = setup, goal, earlier
+        self._stored: dict[str, str | None] = {}  # the id in memory of each URL that was read
+        self._dialect = setup.dialect(list(self.tools.values()), setup.settings)
+
+        self._room = setup.context_tokens - self._dialect.overhead() - _RESERVED
+        if (lacking := count_tokens(goal) + _LEAST_ROOM - self._room) > 0:
+            raise InputError(
+                f"The question and the instructions need {lacking:,} tokens more than the context's "
+                f"{setup.context_tokens:,}. Attach long text as a file, or raise context_tokens."
+            )
+        self.budgets: Budgets = self._dialect.budgets.within(self._room - count_tokens(goal))
+        folded = len(earlier) - len(latest_turns(earlier, self.budgets.recent))
+        self._recent = earlier[folded:]
+        self.recollection.folded = {turn.id for turn in earlier[:folded]}
+        self.recollection.search_budget = self.budgets.output
+
+    def pursue(
+        self,
+        hits: Hits,
+        allowance: Allowance,
+        max_steps: int,
+        attached: Sequence[str] = (),
+        images: Sequence[Image] = (),
+    ) -> Iterator[Event]:
+        """Runs the loop. Afterwards `answer` and `cited` are set."""
+        conversation = self._setup.conversation
+        self._trust_known_urls(hits)
+        layers = Layers(
+            goal=self._goal,
+            now=datetime.now().astimezone(),
+            summary=conversation.memory.summary(self.budgets.summary * 6 // 7) if conversation.memory else "",
+            hits=hits,
+            turns=self._earlier,
+            folded=conversation.summary() if self.recollection.folded else "",
+            attached=attached,
+        )
+        opening = Message("user", self._dialect.opening(layers, self.budgets), images)
+        transcript = Transcript(self._room + _RESERVED // 2 - message_tokens(opening), self.budgets.output)
+        actor = Actor(list(self.tools.values()), self.sources, allowance, self._setup.approve)
+        self.steps = actor.steps
+        evidence = Evidence(self.sources, self.recollection)
+        decision = yield from Loop(self._dialect, actor, evidence, allowance, transcript, opening, max_steps).run()
+
+        self.answer = decision.final_answer.strip()
+        self.cited = evidence.sources_of(self.answer, decision.citations, self._shown())
+        for source in self.cited:
+            if not source.verified:
+                yield Notice(f"Unverified: {complaint(source)}.", warning=True)
+        if self.sources.searches_failed and not self.sources.searches_found:
+            self.answer += f"\n\n*{NO_SEARCH_RESULTS}*"
+            yield Notice(NO_SEARCH_RESULTS, warning=True)
+
+    def provenance(self, question: Turn) -> dict[str, Any]:
+        """What this run was shown, so that forgetting any of it reaches what the run wrote."""
+        shown = [question.id, *(turn.id for turn in self._recent), *(hit.id for hit in self.recollection.hits)]
+        return {"uses": list(dict.fromkeys(shown)), "read": list(filter(None, self._stored.copy().values()))}
+
+    def stored_citations(self) -> list[dict[str, Any]]:
+        return [plain(source) | {"stored": self._stored_as(source)} for source in self.cited]
+
+    def remember_code(self, event: Event, question: Turn) -> None:
+        if isinstance(event, Observed) and event.step.name == "execute_python_code" and event.step.ok:
+            text = f"```python\n{event.step.args.get('code')}\n```\nOutput:\n{event.step.output}"
+            self._setup.conversation.write(text, "tool", **self.provenance(question))
+
+    def _tools(self, setup: Setup, goal: str, sandbox: Sandbox) -> dict[str, Tool]:
+        output = setup.dialect.budgets.within(setup.context_tokens * 2 // 3).output
+        characters = min(output * CHARACTERS_A_TOKEN, EXCERPT_CHARACTERS)
+        tools = [search_web(setup.settings, self.sources), read_page(setup.settings, self.sources, goal, characters)]
+        if allowed := [*setup.files, *setup.settings.allow_paths]:
+            tools.append(read_file(self.sources, allowed, goal, characters))
+        tools.append(execute_python_code(sandbox))
+        if setup.conversation.memory:
+            tools.append(self.recollection.as_tool())
+        return {tool.name: tool for tool in (*tools, get_current_time, *setup.tools)}
+
+    def _trust_known_urls(self, hits: Hits) -> None:
+        """Those that the user wrote, now or earlier, and those of sources that were read before."""
+        for turn in self._earlier:
+            self.sources.trust_urls_in(turn.text if turn.role == "user" else " ".join(verified_urls(turn)))
+        for hit in hits:
+            self.sources.trust_urls_in(hit.text if hit.role == "user" else hit.url or "")
+
+    def _keep(self, source: SourceText) -> None:
+        conversation = self._setup.conversation
+        self._stored[source.url] = conversation.keep_source(source.url, source.title, source.pages, source.web)
+
+    def _stored_as(self, cited: Source) -> str | None:
+        """A quote from a search snippet is evidence too, so the snippet is stored."""
+        source = self.sources.find(cited.url)
+        if source and cited.verified and not was_read(source, cited.quote):
+            snippets = [Page("\n\n".join(source.snippets))]
+            return self._setup.conversation.keep_source(source.url, source.title, snippets, web=True)
+        return self._stored.get(cited.url)
+
+    def _shown(self) -> str:
+        """The text that reached the model from others. What it wrote itself can't vouch for a URL."""
+        texts = [self._goal, *(turn.text for turn in self._earlier if turn.role != "assistant")]
+        texts += (url for turn in self._earlier for url in verified_urls(turn))
+        texts += (f"{hit.url or ''} {hit.text}" for hit in self.recollection.hits)
+        texts += (step.output for step in self.steps if step.ok)
+        return "\n".join(texts)

@@ -1,0 +1,134 @@
+"""Decide, act, observe, until there is an answer or a limit is near."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+
+from memoranda.assistant.acting import Actor
+from memoranda.assistant.citations import Evidence, complaint
+from memoranda.assistant.decision import Decision, MistakeError
+from memoranda.assistant.dialects import Dialect
+from memoranda.assistant.events import Decided, Event, Notice
+from memoranda.assistant.limits import Allowance
+from memoranda.assistant.models.base import Message, Reply
+from memoranda.assistant.quoting import defuse, shorten
+from memoranda.assistant.transcript import Round, Transcript
+from memoranda.errors import ModelError
+
+MISTAKES = 3  # unusable replies in a row that go back to the model
+LAST_CALL = "Call no more tools. Give your best final answer now from what you have, and say what is still missing."
+
+_ECHOED_TOKENS = 200  # of an unusable reply
+
+
+@dataclass
+class Loop:
+    dialect: Dialect
+    actor: Actor
+    evidence: Evidence
+    allowance: Allowance
+    transcript: Transcript
+    opening: Message
+    max_steps: int
+
+    def run(self) -> Generator[Event, None, Decision]:
+        """Returns the decision that holds the answer."""
+        mistakes = 0
+        draft = None  # an answer whose citations went back to be mended
+        for number in range(1, self.max_steps + 1):
+            limit = self._limit_at(number)
+            try:
+                reply = self._ask(last=limit is not None)
+            except ModelError:
+                if draft:
+                    return draft
+                if not self.actor.steps or self.allowance.seconds_left() > 0:
+                    raise
+                limit = self.allowance.nearly_spent()
+                break
+
+            try:
+                decision = self.dialect.read(reply)
+            except MistakeError as mistake:
+                if draft:
+                    return draft
+                mistakes = self._count(mistakes, str(mistake))
+                if limit:
+                    break
+                yield Notice(f"The model's reply can't be used, since {mistake}. Asking again.")
+                said = Reply(shorten(reply.text, _ECHOED_TOKENS))
+                self.transcript.add(
+                    Round(said, notes=[f"Error: your reply can't be used, since {mistake}. Try again."])
+                )
+                continue
+            yield Decided(number, decision.thought, decision.plan)
+
+            if limit:
+                if not decision.final_answer.strip():
+                    break
+                if not draft:
+                    yield _cut_short(limit)
+                return decision
+            if decision.actions:
+                faults = [fault for action in decision.actions if (fault := self.actor.fault_in(action))]
+                mistakes = self._count(mistakes, faults[0]) if len(faults) == len(decision.actions) else 0
+                yield from self._act(number, decision, reply)
+            elif draft or not (failed := self._failed_citations(decision)):
+                return decision
+            else:
+                draft = decision
+                yield Notice("A citation failed its check. Asking the model to mend it.")
+                self.transcript.add(Round(reply, notes=_mend(failed)))
+
+        yield _cut_short(limit)
+        return draft or self._without_answer(limit)
+
+    def _limit_at(self, number: int) -> str | None:
+        if number == self.max_steps:
+            return f"the limit of {self.max_steps} steps (max_steps)"
+        return self.allowance.nearly_spent()
+
+    def _ask(self, last: bool) -> Reply:
+        messages = [self.opening, *self.transcript.messages()]
+        if last:
+            messages[-1] = replace(messages[-1], text=f"{messages[-1].text}\n\n{LAST_CALL}")
+        tools = [] if last else list(self.actor.tools.values())
+        return self.allowance.generate(self.dialect.request(messages, tools, self.actor.steps))
+
+    def _act(self, number: int, decision: Decision, reply: Reply) -> Generator[Event, None, None]:
+        first, were_on = len(self.actor.steps), set(self.actor.tools)
+        notes = yield from self.actor.act(number, decision)
+        self.transcript.add(
+            Round(reply, [(step.name, step.output, step.ok) for step in self.actor.steps[first:]], notes)
+        )
+        for name in sorted(were_on - set(self.actor.tools)):
+            yield Notice(f"{name} kept failing, and was switched off for this run.", warning=True)
+
+    def _count(self, mistakes: int, latest: str) -> int:
+        if mistakes == MISTAKES:
+            raise ModelError(
+                f"The model gave {MISTAKES + 1} unusable replies in a row. The last: {' '.join(latest.split())} "
+                "— try again, or use a stronger model."
+            )
+        return mistakes + 1
+
+    def _failed_citations(self, decision: Decision) -> list[str]:
+        checked = map(self.evidence.check, decision.citations)
+        return [complaint(source) for source in checked if not source.verified]
+
+    def _without_answer(self, limit: str | None) -> Decision:
+        answer = f"I reached {limit} before I had an answer."
+        if last := next((step for step in reversed(self.actor.steps) if step.ok), None):
+            output = "\n".join(f"    {line}" for line in last.output[:1_000].splitlines())
+            answer += f" The last result of {last.name} was:\n\n{output}"
+        return Decision(final_answer=answer)
+
+
+def _cut_short(limit: str | None) -> Notice:
+    return Notice(f"The run was cut short by {limit}, so the answer may be incomplete.", warning=True)
+
+
+def _mend(failed: Sequence[str]) -> list[str]:
+    return [
+        *(f"Error: citation {defuse(problem)}." for problem in failed),
+        "Give the whole answer again. Copy each quote word for word from its source, or drop the claim.",
+    ]
