@@ -1,5 +1,6 @@
 """What the loop needs from a chat model."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -47,6 +48,9 @@ class Request:
     functions: Sequence[Function] = ()  # native mode
     function_mode: Literal["auto", "any", "none"] = "auto"
     seconds: float | None = None  # for the whole request, retries and waits included
+    stop: threading.Event | None = None  # once it is set, nobody waits for the reply
+    # Turns that the embedded model reads before `messages`. With `system` it keeps them on disk: no user's words.
+    examples: Sequence[Message] = ()
 
 
 @dataclass(frozen=True)
