@@ -12,10 +12,12 @@ from memoranda.memory.when.vocabulary import MONTHS, WEEKDAYS
 
 # Only the characters that the table uses.
 SIMPLIFIED = str.maketrans(
-    "個週禮號兩這們麼麽甚說談討論講問話對會記憶顧總結幫請嗎關於時間過來後從為現裡裏內幾數鐘點頭題還沒訴決進續繼剛纔"
-    "東應該將與給簡單歸納細詳體議薦處麻煩謝誒們嘮啲紀錄樣綜複復溫覽紹當終曉氣噹廿兒見經著係況麼約習專務計劃畫",
-    "个周礼号两这们么么什说谈讨论讲问话对会记忆顾总结帮请吗关于时间过来后从为现里里内几数钟点头题还没诉决进续继刚才"
-    "东应该将与给简单归纳细详体议荐处麻烦谢诶们唠啲纪录样综复复温览绍当终晓气当廿儿见经着系况么约习专务计划画",
+    "個週禮號兩這們麼麽甚說談討論講問話對會記憶顧總結幫請嗎關於時間過來後從為現裡裏內幾數鐘點頭題還沒訴決"
+    "進續繼剛纔東應該與給簡單歸納體議薦處煩謝嘮錄樣複復當氣噹兒經著況線樓門機碼場輪網馬訪學溝確釋彙匯針圍"
+    "繞幹準備麵",
+    "个周礼号两这们么么什说谈讨论讲问话对会记忆顾总结帮请吗关于时间过来后从为现里里内几数钟点头题还没诉决"
+    "进续继刚才东应该与给简单归纳体议荐处烦谢唠录样复复当气当儿经着况线楼门机码场轮网马访学沟确释汇汇针围"
+    "绕干准备面",
 )
 _DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
 _UNITS = {"分钟": "minute", "小时": "hour", "钟头": "hour", "天": "day", "日": "day", "周": "week", "星期": "week"}
@@ -31,6 +33,7 @@ _PORTION = r"(初|上旬|中旬|中|底|末|下旬)?"
 _TALK = r"(?:的?(?:对话|会话|聊天|谈话|交谈))"
 _TIMES = rf"(?:[次回场轮]{_TALK}?|[个段]{_TALK})"
 _TO = r"(?:到|至|-|和|与|,)"
+_ADVERB = r"[都还又]?在?"
 _ASPECT = r"(?:到|起|及)?(?:过|了){0,2}"
 
 Template = str | Callable[[re.Match[str]], str]
@@ -67,9 +70,9 @@ def _portion(text: str | None) -> str:
 
 def _year(match: re.Match[str]) -> str:
     back = {"今": 0, "本": 0, "去": 1, "上一": 1, "前": 2, "大前": 3}.get(match[1])
-    year = f"the year {_number(match[1])} 年" if back is None else f"{back} years ago"
+    year = f"the year {_number(match[1])}" if back is None else f"{back} years ago"
     half = f"{1 if match[2] == '上' else 2}th half of" if match[2] else ""
-    return f"{half} {_portion(match[3])} {year.removesuffix(' 年')}"
+    return f"{half} {_portion(match[3])} {year}"
 
 
 def _clock(match: re.Match[str]) -> str:
@@ -81,10 +84,11 @@ def _clock(match: re.Match[str]) -> str:
 _TABLE: list[tuple[str, Template]] = [
     # Words that only look like times, or like verbs of talking
     (
-        r"[以马晚早加线网]上(?=次|回|周|个)|[目提以之]前(?=天气)|如今|说明书?|小说|谈判|访问|学问|演讲|酒吧|目的|了解",
+        r"[以马晚早加线网]上(?=次|回|周|个)|[目提以之]前(?=天气)|如今|五月天|说明书?|小说|谈判|访问|学问|演讲|酒吧|目的|了解",
         "字",
     ),
     (rf"(?:下+|每)个?(?:{_WEEK}{_WEEKDAY}?|月|次)|[明后]年(?:{_N}月)?|[明后]天|{_N}号(?=[线楼门机房码])", "字"),
+    (r"今天(?:我们|咱们)?(?:聊|讨论|谈)[点些]?(?:什么|啥)(?!了|来着)", "字"),  # asks for a plan
     # Sessions
     (rf"(?<![早晚])上上一?{_TIMES}|(?:上一?次的?)?再[上前]一次|上一?次[之以]?前的?那一?次", "2 sessions ago"),
     (rf"倒数第({_N}){_TIMES}", "{0} sessions ago"),
@@ -133,7 +137,7 @@ _TABLE: list[tuple[str, Template]] = [
     (r"(?:这个?|本)?周末", "the weekend"),
     (
         rf"(上{{1,3}}|这|本)一?个?{_WEEK}(?:{_WEEKDAY})?",
-        lambda m: f"{_back(m[1], 'week')} {m[2] and _weekday(m[2]) or ''}",
+        lambda m: f"{_back(m[1], 'week')} {_weekday(m[2]) if m[2] else ''}",
     ),
     (rf"{_WEEK}{_WEEKDAY}", lambda m: _weekday(m[1])),
     (rf"(上{{1,3}}|这|本)一?个?月份?月?{_PORTION}", lambda m: f"{_portion(m[2])} {_back(m[1], 'month')}"),
@@ -159,9 +163,12 @@ _TABLE: list[tuple[str, Template]] = [
     (r"总结|概括|归纳|梳理|整理|汇总|概述", "summarize"),
     (r"(?:聊天|对话|谈话|会话)(?:记录|内容|历史)|对话|会话|谈话", "our session"),
     (r"(?:想|要|应该|该|可以|打算|准备|来|能)(?:聊|讨论|谈|说|讲)", "will talk"),
-    (rf"(?:讨论|探讨|交流|商量|沟通|谈论|告诉|聊天|聊|谈|说|讲|提(?=[到过起及了])|问(?!题)|唠){_ASPECT}", "聊"),
-    (rf"(?:决定|研究|建议|推荐|得出|商定|确定|回答|解释){_ASPECT}", "聊"),
-    (rf"(?:做|干|忙|搞|弄|处理){_ASPECT}(?=些?(?:什么|啥|哪些|嘛))", "did do"),
+    (
+        rf"{_ADVERB}(?:讨论|探讨|交流|商量|沟通|谈论|告诉|聊天|聊|谈|说|讲|提(?=[到过起及了])|问(?!题)|唠){_ASPECT}",
+        "聊",
+    ),
+    (rf"{_ADVERB}(?:决定|研究|建议|推荐|得出|商定|确定|回答|解释)(?:[过了]{{1,2}}|(?=的))", "聊"),
+    (rf"{_ADVERB}(?:做|干|忙|搞|弄|处理){_ASPECT}(?=些?(?:什么|啥|哪些|嘛))", "did do"),
     (r"我们俩?|咱们|咱俩|咱|我[和跟与]你|你[和跟与]我", "we"),
     (r"[帮给跟和对替向]我|提醒我?", "me"),
     (r"[跟和向][你您]", "please"),
@@ -181,6 +188,7 @@ _TABLE: list[tuple[str, Template]] = [
         r"的?时候|期间|之间|当时|那天|那次|这段|左右|刚才|刚刚|早些时候|已经|曾经|继续|接着|然后|那么|那个|这个|一直|一些",
         "then",
     ),
+    (r"是(?=什么|啥|哪|怎|关于)|有(?=什么|啥|哪些)", "is"),
     (r"的", "of"),
     (r"[吗呢么]", "?"),
     (r"[了啊吧呀嘛哦啦嗯]", "so"),

@@ -17,6 +17,15 @@ _PARTS_OF_DAY = {
     "evening": (17, 24),
     "night": (18, 30),
 }
+_HOLIDAYS = {
+    "christmas eve": (12, 24),
+    "christmas day": (12, 25),
+    "christmas": (12, 25),
+    "new year 's eve": (12, 31),
+    "new year 's day": (1, 1),
+    "halloween": (10, 31),
+}
+# The first month of each, in the northern hemisphere.
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _FEW = (2, 5)
 
@@ -74,10 +83,23 @@ def _last_month_named(match: Match, now: datetime) -> Period:
     return replace(_month(match, shift(now, -1, "month")), cycle="")
 
 
+def _holiday(match: Match, now: datetime) -> Period:
+    return day_of(now, _number(match, "year"), *_HOLIDAYS[match["holiday"]])
+
+
+def _year(match: Match, now: datetime) -> Period:
+    return whole("year", day_of(now, int(match["year"]), 1, 1).since)
+
+
+def _same_day_ago(match: Match, now: datetime) -> Period:
+    day = shift(now, -1 if match.groupdict().get("day") == "yesterday" else 0, "day")
+    return whole("day", shift(day, -count(match.groupdict().get("count"), few=3), match["unit"]))
+
+
 def _season(match: Match, now: datetime) -> Period:
     year = _number(match, "year")
     first = day_of(shift(now, -3, "month") if match["last"] else now, year, _SEASONS[match["season"]], 1).since
-    return Period(first, shift(first, 3, "month"), warning="Seasons are read as in the northern hemisphere.")
+    return Period(first, shift(first, 3, "month"))
 
 
 def _quarter(match: Match, now: datetime) -> Period:
@@ -185,6 +207,8 @@ RULES = [
     _rule(r"the (?:previous|prior) day", _units_back(1, "day")),
     _rule(rf"(?:the )?{_CALENDAR_UNIT} before last", _units_back(2)),
     _rule(rf"(?:(?P<least>\d{{1,4}}) (?:or|to|-|and) )?{_COUNT} {_UNIT} (?:or so )?(?:ago|back)", _ago),
+    _rule(rf"{_COUNT} {_UNIT} ago (?P<day>today|yesterday)", _same_day_ago),
+    _rule(rf"this (?:day|time) last {_CALENDAR_UNIT}", _same_day_ago),
     _rule(r"half a hour ago", _within(1, "hour")),
     # Rolling periods
     _rule(rf"(?:the |these |this )?(?:last|past|previous|prior|recent) {_COUNT} {_UNIT}(?: or so)?", _rolling),
@@ -204,6 +228,7 @@ RULES = [
     _rule(rf"{_MONTH} (?:the )?{_DAYS}{_OF_YEAR}?(?! [ap]m )", _date, Trust.LIKELY),
     _rule(rf"(?:the )?{_DAYS} (?:of |- )?{_MONTH}{_OF_YEAR}?", _date, Trust.LIKELY),
     _rule(rf"the (?=\d\d?th){_DAYS}", _date, Trust.DOUBTFUL),
+    _rule(rf"(?P<holiday>{'|'.join(_HOLIDAYS)}){_OF_YEAR}?", _holiday, Trust.DOUBTFUL),
     # Months and years
     _rule(rf"(?:the month of )?{_MONTH}", _month, Trust.LIKELY),
     _rule(rf"(?:the month of )?{_MONTH}{_OF_YEAR}", _month),
@@ -212,9 +237,7 @@ RULES = [
     _rule(rf"{_LAST} {_MONTH}", _last_month_named),
     _rule(rf"(?:(?P<last>{_LAST})|this|the) (?P<season>{'|'.join(_SEASONS)}){_OF_YEAR}?", _season, Trust.DOUBTFUL),
     _rule(r"q(?P<quarter>[1-4])", _quarter, Trust.DOUBTFUL),
-    _rule(
-        rf"(?:the year )?{_YEAR}", lambda m, now: whole("year", day_of(now, int(m["year"]), 1, 1).since), Trust.DOUBTFUL
-    ),
+    _rule(rf"(?:the year )?{_YEAR}", _year, Trust.DOUBTFUL),
     # Not in the past
     _rule(r"(?:next|every|each|coming|good|black) \S+", _units_back(0, "day"), Trust.NEVER),
 ]

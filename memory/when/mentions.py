@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import accumulate
 
 from memoranda.memory.when import dates, sessions
 from memoranda.memory.when.periods import BEGINNING, END, TICK, Period, shift, whole
-from memoranda.memory.when.rules import COUNT, THROUGH, Trust, count
+from memoranda.memory.when.rules import COUNT, THROUGH, Line, Trust, count
 from memoranda.memory.when.sessions import Sessions
-from memoranda.memory.when.words import Word
+from memoranda.memory.when.words import Words
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,8 @@ _THIRDS = {"week": (2, 4, "day"), "month": (10, 20, "day"), "year": (4, 8, "mont
 _OFFSET = _lead(rf"(?:the|(?P<count>{COUNT})) (?P<unit>day|week|month|year)s? (?P<side>before|after|of)")
 _BOUND = _lead(
     r"(?P<since>(?:ever )?since|starting(?: from| on| in)?|on or after)|(?P<after>after)"
-    r"|(?P<before>before|prior to|earlier than)|(?P<until>(?:up )?until|(?<!get )(?<!got )up (?:to|through)|on or before)"
+    r"|(?P<before>before|prior to|earlier than)|(?P<until>(?:up )?until|on or before"
+    r"|(?<!g[eo]t )(?<!we )(?<! i )(?<!you )(?<!been )up (?:to|through))"  # not "what were we up to yesterday"
 )
 _ONWARDS = re.compile(rf"(?P<since>onwards?|forward|(?:{THROUGH}|and) (?:now|date)|on(?= [?.,]|$))\b")
 _CHINESE_BOUNDS = {"以来": "since", "以后": "after", "以前": "before", "为止": "until"}
@@ -48,9 +48,9 @@ _WITHIN = re.compile(r"|,|of|in|on|at|around|at about|at around|'s|during")
 _SPAN = re.compile(rf"(?:{THROUGH}|and|or)(?: on| in)?")
 
 
-def find_mentions(words: list[Word], now: datetime) -> list[Mention]:
+def find_mentions(words: Words, now: datetime) -> list[Mention]:
     """In order, without overlaps. Their trust has not yet been weighed against the words around them."""
-    texts = [word.text for word in words]
+    texts = words.texts
     found = _longest(list(_matches(texts, now)))
     found = _extend(found, texts, _portion)
     found = _merge(found, texts, _nest)
@@ -60,15 +60,14 @@ def find_mentions(words: list[Word], now: datetime) -> list[Mention]:
 
 
 def _matches(texts: list[str], now: datetime) -> Iterator[Mention]:
-    line = f" {' '.join(texts)} "
-    index = {offset: place for place, offset in enumerate(accumulate((len(text) + 1 for text in texts), initial=0))}
+    line = Line(texts)
     for pattern, read_sessions in sessions.RULES:
-        for match in pattern.finditer(line):
+        for match in pattern.finditer(line.text):
             if all(named := read_sessions(match)):  # there is no session 0
-                yield Mention(index[match.start()], index[match.end()], Trust.SURE, sessions=named)
+                yield Mention(*line.span(match), Trust.SURE, sessions=named)
     for pattern, read, trust in dates.RULES:
-        for match in pattern.finditer(line):
-            mention = Mention(index[match.start()], index[match.end()], trust)
+        for match in pattern.finditer(line.text):
+            mention = Mention(*line.span(match), trust)
             try:
                 yield replace(mention, period=read(match, now), seen_from=partial(read, match))
             except (ValueError, OverflowError):

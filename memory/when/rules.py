@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 from enum import IntEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 from memoranda.memory.when.periods import Period
@@ -32,8 +33,21 @@ class DateRule(NamedTuple):
     trust: Trust
 
 
+class Line:
+    """Words joined for a pattern to search, with a space before and after each."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.text = f" {' '.join(words)} "
+        offsets = accumulate((len(word) + 1 for word in words), initial=0)
+        self._places = {offset: place for place, offset in enumerate(offsets)}
+
+    def span(self, match: Match) -> tuple[int, int]:
+        """Which words a match of a `phrase` covers."""
+        return self._places[match.start()], self._places[match.end()]
+
+
 def phrase(pattern: str) -> re.Pattern[str]:
-    """A pattern for whole words, in text that has a space before and after each."""
+    """A pattern for whole words of a Line."""
     return re.compile(rf" (?:{pattern})(?= )")
 
 

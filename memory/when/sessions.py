@@ -8,8 +8,10 @@ from memoranda.memory.when.rules import COUNT, THROUGH, Match, count, phrase
 Sessions = tuple[int, int]
 
 _THE = r"(?:(?:the|our|my|that|this|those|these) )?(?:very )?"
-_ONE = r"(?:session(?: session)?|time|talk|exchange|meeting)"
-_MANY = r"(?:(?:session )?sessions?|times|talks|exchanges|meetings)"
+# "Chat" and "talk" are verbs in "when did we last chat".
+_NO_VERB = r"(?!(?:(?<= we )|(?<= i ))(?:last |1th )?(?:talk|session))"
+_ONE = r"(?:session(?: session)?|time|talk|exchange|meeting|call|sitting)"
+_MANY = r"(?:(?:session )?sessions?|times|talks|exchanges|meetings|calls)"
 _LAST = r"(?:last|latest|previous|prior|most recent)"
 _COUNT = rf"(?P<count>{COUNT})"
 _TO = rf"(?:{THROUGH}|and|or|(?:, \d{{1,6}}(?:th)? ){{1,9}}(?:, )?and)"
@@ -40,12 +42,13 @@ def _always(first: int, last: int) -> Callable[[Match], Sessions]:
 _TABLE: list[tuple[str, Callable[[Match], Sessions]]] = [
     (rf"{_THE}{_LAST} {_ONE}(?: a?round)?|our (?:earlier|recent) {_ONE}", _always(-1, -1)),
     (
-        rf"{_THE}(?:{_ONE}|1) before (?:(?:the |our )?(?:last|previous)(?: 1| {_ONE})?|that)|the time before",
+        rf"{_THE}(?:{_ONE}|1) before (?:(?:the |our )?(?:last|previous)(?: 1| {_ONE})?|that)|the (?:time|1) before",
         _always(-2, -2),
     ),
     (rf"{_THE}(?:penultimate|next (?:- )?to (?:- )?last|last but 1) {_ONE}|{_THE}last {_ONE} but 1", _always(-2, -2)),
     (rf"{_THE}(?P<first>\d{{1,6}})th (?:- )?(?:(?:to|from) (?:- )?(?:the )?)?{_LAST} {_ONE}", _nth_from_last),
     (rf"(?:(?P<least>\d{{1,6}}) {_TO} )?{_COUNT} (?:{_MANY}|time) (?:ago|back)", _ago),
+    (rf"back (?:(?P<least>\d{{1,6}}) {_TO} )?{_COUNT} {_MANY}", _ago),
     (rf"{_THE}(?:{_LAST}|past) {_COUNT} {_MANY}", lambda m: (-count(m["count"], few=3), -1)),
     (rf"{_THE}{_COUNT} {_LAST} {_MANY}", lambda m: (-count(m["count"], few=3), -1)),
     (rf"{_THE}(?:last|latest|(?:most )?recent) (?:sessions|talks)", _always(-3, -1)),
@@ -55,4 +58,6 @@ _TABLE: list[tuple[str, Callable[[Match], Sessions]]] = [
     (rf"{_THE}(?P<first>\d{{1,6}})th {_ONE} {_TO} {_THE}(?P<last>\d{{1,6}})th(?: {_ONE}| 1)?", _nth),
     (rf"sessions? {_NUMBER}(?P<first>\d{{1,6}})(?: {_TO} {_NUMBER}(?P<last>\d{{1,6}}))?", _nth),
 ]
-RULES: list[tuple[re.Pattern[str], Callable[[Match], Sessions]]] = [(phrase(text), read) for text, read in _TABLE]
+RULES: list[tuple[re.Pattern[str], Callable[[Match], Sessions]]] = [
+    (phrase(f"{_NO_VERB}(?:{text})"), read) for text, read in _TABLE
+]

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from memoranda.memory.when import chinese
-from memoranda.memory.when.vocabulary import SPELLINGS
+from memoranda.memory.when.vocabulary import MONTHS, SPELLINGS
 
 
 class Word(NamedTuple):
@@ -21,7 +21,7 @@ _LETTER = rf"[^\W{_HAN}]"
 # Dots, slashes and colons hold a word together, which keeps versions, arXiv ids and paths from looking like dates.
 _PIECE = re.compile(
     rf"""\d{{4}}-\d\d?-\d\d?(?:t\d\d:\d\d(?::[\d.]+)?)?(?!{_LETTER}|-\d) | \d\d?-\d\d?-\d{{4}}\b | \d{{4}}-[01]\d\b(?!-)
-    | [ap]\.m\b\.? | {_LETTER}+(?:(?:[./@]|:(?=\d)|://){_LETTER}+)* | '(?:s|d|t|m|ve|re|ll)\b
+    | [ap]\.m\b\.? | {_LETTER}+(?:(?:[./@]|:(?=\d)|://){_LETTER}+)* | '(?:s|d|t|m|ve|re|ll)\b | (?<!\w)'\d\d\b(?!')
     | [{_HAN}] | \.\. | [-,.;:?!\#—\n]""",
     re.VERBOSE,
 )
@@ -32,11 +32,30 @@ _PLAIN = (
     | chinese.SIMPLIFIED
 )
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
+# Typed without spaces: 48h, 3days, 3Mar2024, March3rd.
+_JOINED = re.compile(
+    rf"(\d{{1,3}})(h|hrs?|(?:hour|day|week|month)s?)|(\d\d?(?:st|nd|rd|th)?)({_MONTH})(\d{{4}})?|({_MONTH})(\d\d?(?:st|nd|rd|th)?)"
+)
 _UNITS = re.compile(r"[1-9](?:th)?")
 _BELOW_HUNDRED = re.compile(r"\d\d?(?:th)?")
 
 
-def split_words(query: str) -> list[Word]:
+class Words(list[Word]):
+    def __init__(self, query: str) -> None:
+        super().__init__(_split(query))
+        self.query = query
+        self.texts = [word.text for word in self]
+
+    def text(self, place: int) -> str:
+        """Past either end there is a full stop."""
+        return self.texts[place] if 0 <= place < len(self) else "."
+
+    def typed(self, place: int) -> str:
+        return self.query[self[place].start : self[place].end]
+
+
+def _split(query: str) -> list[Word]:
     text = query.translate(_PLAIN).lower()
     words: list[Word] = []
     position = 0
@@ -53,12 +72,22 @@ def _english_words(text: str, start: int, end: int) -> list[Word]:
         typed = piece[0]
         if typed == "." and words and _is_abbreviation(words[-1], piece.start()):
             continue
-        ordinal = _ORDINAL.fullmatch(typed)
-        for spelling in (f"{ordinal[1]}th" if ordinal else SPELLINGS.get(typed, typed)).split():
-            words.append(Word(spelling, *piece.span()))
+        words += [Word(spelling, *piece.span()) for spelling in _spell(typed).split()]
         if typed.isalpha():
             _join_number(words, text)
     return words
+
+
+def _spell(typed: str) -> str:
+    if typed.isalpha() or typed in SPELLINGS:
+        return SPELLINGS.get(typed, typed)
+    if ordinal := _ORDINAL.fullmatch(typed):
+        return f"{ordinal[1]}th"
+    if typed[0] == "'" and typed[1:].isdecimal():
+        return f"20{typed[1:]}"
+    if joined := _JOINED.fullmatch(typed):
+        return " ".join("hours" if part == "h" else _spell(part) for part in joined.groups() if part)
+    return typed
 
 
 def _is_abbreviation(word: Word, dot: int) -> bool:
