@@ -217,7 +217,7 @@ RULES = [
     ),
     _rule(rf"(?:over|within) last {_UNIT}", _rolling),
     _rule(rf"{_OVER} the (?:previous|prior) {_UNIT}", _rolling),
-    _rule(r"recently|lately|of late|(?:in )?recent days|not long ago", _within(14, "day"), Trust.VAGUE),
+    _rule(r"(?<!most )recently|lately|of late|(?:in )?recent days|not long ago", _within(14, "day"), Trust.VAGUE),
     _rule(r"(?:in )?recent weeks", _within(30, "day"), Trust.VAGUE),
     _rule(r"(?:in )?recent months|a while (?:ago|back)", _within(90, "day"), Trust.VAGUE),
     _rule(r"the other (?:day|night)", _within(7, "day"), Trust.VAGUE),

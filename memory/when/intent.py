@@ -20,7 +20,7 @@ _SAY = _any(
     r"discus+(?:ed|ing)?|talk(?:ed|ing)?|session|chatt(?:ed|ing)|sp(?:eak|oke|oken|eaking)|say(?:ing)?|said",
     r"tell(?:ing)?|told|ask(?:ed|ing)?|mention(?:ed|ing)?|(?:bring|brought) up|decid(?:e|ed|ing)|concluded?",
     r"(?:work(?:ed|ing)?|focus(?:ed|ing)?|touch(?:ed)?|settled?) on|cover(?:ed|ing)?|(?:go|went|gone|going) over",
-    r"want(?:ed)? to know|need(?:ed)? help|inquired?|\w+ you (?:about|with)",
+    r"(?:curious|wondering) about|chit - chat|want(?:ed)? to know|need(?:ed)? help|inquired?|\w+ you (?:about|with)",
     r"research(?:ed|ing)?|look(?:ed|ing)? (?:into|up)",
 )
 # "What did we review?" is about the conversation, but "what did I review?" is about the user's life.
@@ -35,7 +35,7 @@ _SAY_TOGETHER = _any(
 # These say nothing of the subject, so they count only when there is no topic.
 _DO = _any(
     r"do|did|doing|done|up to|on|at|get|got|accomplish(?:ed)?|achieved?|learn(?:ed|t)?|finish(?:ed)?|ma[dk]e",
-    r"mee?t|reach(?:ed)?|have|had|find|found|spen[dt]|stud(?:y|ied|ying)|in the middle of|busy with",
+    r"solved?|mee?t|reach(?:ed)?|have|had|find|found|spen[dt]|stud(?:y|ied|ying)|in the middle of|busy with",
 )
 _HELPER = r"(?:did|didn 't|have|haven 't|had|was|were|'d)"
 _BETWEEN = r"(?:(?:have|had|'d|was|were|been|both|all|2|just|ever|even|already|last|1th|end(?:ed)? up|\w+ly) ){0,3}"
@@ -56,7 +56,7 @@ _OTHER_FRAME = phrase(
         rf"(?:sessions?|my questions) (?:from |on |of )?{TIME}",
         r"(?:was|were) (?:my|your|our) (?:last|1th) (?:question|message|answer|topic|subject)s?",
         r"was on (?:the agenda|my mind|our minds?|the table)|(?:kept|occupied) us(?: busy)?",
-        rf"(?:topics|subjects|matters|themes) (?:{_HELPER} |that )?(?:we|i) {_BETWEEN}\w+",
+        rf"(?:topics|subjects|matters|themes|issues|problems) (?:{_HELPER} |that )?(?:we|i) {_BETWEEN}\w+",
         rf"(?:(?<=^ )|we ){TIME} did do",  # 我们昨天做了什么
     )
 )
@@ -83,10 +83,13 @@ _NOT_PAST = word_set("can could should shall will would may might must to if as 
 _OTHER_PERSON = re.compile(r" (?:(?:to|with) (?!you |me |us |<|regard|respect)|(?:my|him|her|them|his|their) )")
 _INTRODUCES_TOPIC = word_set("about regarding re concerning especially specifically particularly on for speaking")
 # After "about", any other word of asking is a topic: "what did we say about memory".
-_TRAILS_ABOUT = GRAMMAR | word_set("anyway anyways early late overall previous prior right session sessions thanks")
+_TRAILS_ABOUT = (GRAMMAR - {"may", "me", "myself"}) | word_set(
+    "anyway anyways early late overall previous prior right session sessions thanks"
+)
 # Verbs and adverbs are too many to list, so they are known by their place or ending: "recount the topics", "honestly".
 _BEFORE_A_COMMAND = PUNCTUATION | word_set("please kindly you")
 _AFTER_A_COMMAND = word_set("the me our all everything what")
+_LENGTHS = word_set("bullet bullets lines paragraphs points sentences words")
 _ADVERB = re.compile(r"[a-z]+(?:al|ous|ate|ive|ent|ant|ful|ed|ing|st|ct|ab|ib|ari)ly")
 _NOT_TOPIC = FILLER | {TIME, "以来", "以后", "以前", "为止"}
 
@@ -194,5 +197,9 @@ def _has_substance(words: list[Word], place: int, framed: set[int]) -> bool:
         trails = text in _TRAILS_ABOUT or text.endswith("ly") or not text.isalpha() or not text.isascii()
         return not (trails and (text in _NOT_TOPIC or _ADVERB.fullmatch(text)))
     after = words[place + 1].text if place + 1 < len(words) else "."
+    if text == "remember" and before in (["you", "to"], ["me", "to"]):  # "what did I ask you to remember"
+        return True
+    if text.isdecimal() and after in _LENGTHS:  # "in three sentences"
+        return False
     commands = text.isascii() and (not before or before[-1] in _BEFORE_A_COMMAND) and after in _AFTER_A_COMMAND
     return not (text in _NOT_TOPIC or _ADVERB.fullmatch(text) or (commands and framed))

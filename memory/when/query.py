@@ -25,11 +25,11 @@ _EVER = phrase(r"so far|ever|to date|until now|all (?:of )?our|以来")
 _OCCASION = phrase(
     r"(?:we|i|you) (?:have )?(?:1th|last|most recently)|(?:1th|last|latest) (?:thing|question|topic|subject|message)s?"
     r"|(?:about|discuss|discussed|on|cover|say|ask|up) (?:1th|last|most recently)(?= [?.]| $)"
-    r"|(?:1th|last) c[oa]me up"
+    r"|(?:1th|last) c[oa]me up|(?:in|at) the (?:very )?(?:beginning|start)(?! of)"
 )
 # With no time named, these point into the conversation that is going on.
 _HERE = phrase(
-    r"just (?!\S+ me)\S+"
+    r"(?:i|you) just"
     r"|(?:recap|say|said|ask|decide|discuss|mention|about|of) (?:this|that|it|these|the above)(?! we| again)"
 )
 
@@ -140,7 +140,7 @@ def _is_qualified(mention: Mention, words: Words, intent: Intent) -> bool:
 def _without_time(words: Words, intent: Intent) -> Reading:
     line = Line(words.texts).text
     occasion = _OCCASION.search(line)
-    first = occasion is not None and "1th" in occasion[0]
+    first = occasion is not None and bool(re.search("1th|beginning|start", occasion[0]))
     topic = [word for word in intent.topic if not (occasion and word.text in ("1th", "latest"))]
     if intent.present or not (intent.about_us or (" recap " in line and not topic)):
         return Reading(words.query)

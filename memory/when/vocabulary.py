@@ -96,19 +96,20 @@ GRAMMAR = BARE | word_set("""
 # The words of asking, and of conversation itself.
 FILLER = GRAMMAR | word_set("""
     1 account action activity actually afraid agenda agreed ah answer answered answers anyway anyways appreciate
-    approximately asking assistant basically big bit bits bottom brief briefly bring broadly btw buddy bullet bullets
-    came catch chance check chief come complete concerning concise conclusion conclusions content contents context
-    continue core course covered curious decided decision decisions describe detail detailed details digest discussed
-    dr dude early end ended entire er essentially exact exactly exchange exchanged exchanges explain far fast fill
-    find focus forget forgot forgotten full general generally gist good great guys happen happened happening hello
-    help hey hi high highlight highlights history hm hmm huh idea ideas important info information interesting issues
-    item items jog key kindly know late level line lines little log lol look looking lowdown made main mainly major
-    make mate matter matters maybe memories memory mentioned message messages mind mostly near need next notes oh ones
-    outcome outcomes outline overall overview paragraph particular past perhaps pick place point points possible
-    possibly precisely previous previously primary prior provide pull question questions quick quickly raised reach
-    reached real recall recap record refresh refresher regarding remember remind reminder replay resume review right
-    roughly run rundown said see sentence sentences session sessions share short sorry specific specifically speed
-    start started steps subject subjects sum summarise summarize summary sure take takeaway takeaways talk talked
-    talking talks tell thank thanks theme themes think thx time times tl tldr topic topics toward towards transcript
-    try type types uh um up upon various wait walk wanna want whatever wonder wondering words work yeah yes yo 聊
+    approximately asking assistant basically beginning big bit bits bottom brief briefly bring broadly btw buddy
+    bullet bullets came catch chance check chief come complete concerning concise conclusion conclusions content
+    contents context continue core course covered curious decided decision decisions describe detail detailed details
+    digest discussed dr dude early end ended entire er essentially exact exactly exchange exchanged exchanges explain
+    far fast fill find focus forget forgot forgotten full general generally gist good great ground guys happen
+    happened happening hello help hey hi high highlight highlights history hm hmm huh idea ideas important info
+    information interesting issues item items jog key kindly know late level line lines little log lol look looking
+    lowdown made main mainly major make mate matter matters maybe memories memory mentioned message messages mind
+    mostly near need next notes oh ones outcome outcomes outline overall overview paragraph paragraphs particular past
+    perhaps pick place point points possible possibly precisely previous previously primary prior provide pull
+    question questions quick quickly raised reach reached real recall recap recently record refresh refresher
+    regarding remember remind reminder replay resume review right roughly run rundown said see sentence sentences
+    session sessions share short sorry specific specifically speed start started steps subject subjects sum summarise
+    summarize summary sure take takeaway takeaways talk talked talking talks tasks tell thank thanks theme themes
+    think thx time times tl tldr topic topics toward towards transcript try type types uh um up upon various wait walk
+    wanna want whatever wonder wondering words work yeah yes yo 聊
 """)

@@ -13,6 +13,9 @@ DAYS = {
     "2025-03-19": ["what have we covered today", "今天我们都聊了些什么", "what did we discuss so far today"],
     "2025-03-18 2025-03-19": ["what did we discuss yesterday and today"],
     "2025-03-18": [
+        "What ground did we cover on Tuesday?",
+        "What problems did we solve yesterday?",
+        "我们昨天做了什么",
         "yesterday's conversation",
         "wat did we talk abt yday",
         "WHAT DID WE DISCUSS YESTERDAY",

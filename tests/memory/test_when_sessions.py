@@ -11,6 +11,11 @@ NOW = datetime(2025, 3, 19, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Wedne
 
 SESSIONS = {
     (-1, -1): [
+        "What did we talk about most recently?",
+        "What did we talk about in our last conversation before today?",
+        "Summarize the previous session in three bullet points",
+        "what did we talk about just now",
+        "What did we discuss in our final session?",
         "so where'd we get to?",
         "ok I'm back. where were we",
         "Can you pick up where we left off?",
@@ -86,11 +91,17 @@ SESSIONS = {
         "what did we talk about two times ago",
         "Go back two conversations, what did we talk about?",
     ],
-    (-3, -3): ["What came up three chats back?", "三次对话前我们聊了啥", "third from last conversation"],
+    (-3, -3): [
+        "What did we talk about 2 conversations before the last one?",
+        "What came up three chats back?",
+        "三次对话前我们聊了啥",
+        "third from last conversation",
+    ],
     (-4, -4): ["what were we on about 4 convos ago"],
     (-3, -1): ["Summarize our last three conversations", "最近三次对话的内容"],
     (-2, -1): ["recap the past couple of sessions", "前两次聊了什么"],
     (1, 1): [
+        "what did we talk about in the beginning",
         "What was the very first thing I asked you?",
         "what did we talk about when we first met",
         "What did we discuss the first time we talked?",
