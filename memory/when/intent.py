@@ -20,7 +20,7 @@ _SAY = _any(
     r"discus+(?:ed|ing)?|talk(?:ed|ing)?|session|chatt(?:ed|ing)|sp(?:eak|oke|oken|eaking)|say(?:ing)?|said",
     r"tell(?:ing)?|told|ask(?:ed|ing)?|mention(?:ed|ing)?|(?:bring|brought) up|decid(?:e|ed|ing)|concluded?",
     r"(?:work(?:ed|ing)?|focus(?:ed|ing)?|touch(?:ed)?|settled?) on|cover(?:ed|ing)?|(?:go|went|gone|going) over",
-    r"(?:curious|wondering) about|chit - chat|want(?:ed)? to know|need(?:ed)? help|inquired?|\w+ you (?:about|with)",
+    r"(?:curious|wondering) about|chit - session|want(?:ed)? to know|need(?:ed)? help|inquired?|\w+ you (?:about|with)",
     r"research(?:ed|ing)?|look(?:ed|ing)? (?:into|up)",
 )
 # "What did we review?" is about the conversation, but "what did I review?" is about the user's life.

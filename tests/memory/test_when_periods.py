@@ -14,6 +14,7 @@ DAYS = {
     "2025-03-18 2025-03-19": ["what did we discuss yesterday and today"],
     "2025-03-18": [
         "What ground did we cover on Tuesday?",
+        "what did we chit-chat about yesterday",
         "What problems did we solve yesterday?",
         "我们昨天做了什么",
         "yesterday's conversation",
