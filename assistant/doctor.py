@@ -1,0 +1,68 @@
+"""Checks of the model, the store, the index and the sandbox. Each failure says how to mend it."""
+
+from dataclasses import dataclass
+
+from memoranda.assistant.models import load_model
+from memoranda.assistant.models.base import Message, Request
+from memoranda.errors import MemorandaError
+from memoranda.memory.core import Memory
+from memoranda.settings import Settings
+from memoranda.tools.sandbox import sandbox_status
+
+_PROBE = Request("", [Message("user", "Reply with the word OK.")], seconds=15)
+_STRONGER = "For a stronger one, set GEMINI_API_KEY, or MEMORANDA_MODEL=openai:NAME."
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def examine(settings: Settings) -> list[Check]:
+    """A remote model gets one request of a few tokens. An embedded one is neither downloaded nor loaded."""
+    models = [_model("model", settings.model, settings)]
+    if settings.summary_model != settings.model:
+        models.append(_model("summaries", settings.summary_model, settings))
+    return [*models, *_memory(settings), _sandbox(settings)]
+
+
+def _model(check: str, name: str, settings: Settings) -> Check:
+    try:
+        model = load_model(name, settings)
+        if model.embedded:
+            pending = model.preparation()
+            state = f"Its first use does this: {pending}" if pending else "It is ready."
+            return Check(check, True, f"{name} runs on this machine. {state} {_STRONGER}")
+        model.generate(_PROBE)
+    except MemorandaError as error:
+        return Check(check, False, str(error))
+    return Check(check, True, f"{name} answers.")
+
+
+def _memory(settings: Settings) -> list[Check]:
+    try:
+        with Memory(settings.home, project=settings.project) as memory:
+            problems = memory.check()
+            turns = sum(session.turns for session in memory.sessions(kind=None))
+    except MemorandaError as error:
+        return _broken_store(str(error))
+    if problems and problems[0].startswith(str(settings.home)):  # the record's own file is at fault
+        return _broken_store(problems[0])
+    place = "a Chroma server" if settings.chroma_url else "embedded Chroma"
+    return [
+        Check("store", True, f"{settings.home} is sound. Turns in the project {settings.project!r}: {turns:,}."),
+        Check("index", not problems, " ".join(problems) or f"Up to date, with {settings.embedder} and {place}."),
+    ]
+
+
+def _broken_store(problem: str) -> list[Check]:
+    return [Check("store", False, problem), Check("index", False, "It is made from the store, so mend that first.")]
+
+
+def _sandbox(settings: Settings) -> Check:
+    name, explanation = sandbox_status(settings)
+    if name == "monty" and settings.sandbox == "auto":
+        explanation += " For full Python, install bubblewrap and allow it user namespaces."
+    return Check("sandbox", name != "unavailable", f"{name}. {explanation}")
