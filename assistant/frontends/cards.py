@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 from memoranda.assistant.events import Acting, Result, Source, Step
 from memoranda.assistant.frontends.markup import safe_html
@@ -59,15 +60,14 @@ def answer(text: str, sources: Sequence[Source], images: Sequence[str] = ()) -> 
 
 def step(taken: Step) -> str:
     """A line that opens to the whole call and its output."""
-    code = taken.args.get("code") if len(taken.args) == 1 else None
-    call = code if isinstance(code, str) else json.dumps(taken.args, ensure_ascii=False, indent=2)
-    blocks = (f'<pre style="{_CODE}">{escape(text, quote=False)}</pre>' for text in (call, taken.output))
+    texts = (arguments(taken.args), taken.output)
+    blocks = (f'<pre style="{_CODE}">{escape(text, quote=False)}</pre>' for text in texts)
     return _folded(step_line(taken), quiet(taken.thought) + "".join(blocks))
 
 
 def recalled(hits: Sequence[Hit]) -> str:
     listed = "".join(_hit(hit, f"M{number}") for number, hit in enumerate(hits, 1))
-    return _folded(f"Recalled {counted(len(hits), 'passage')}", listed) if hits else ""
+    return _folded(recalled_line(hits), listed) if hits else ""
 
 
 def result_card(result: Result, notices: Sequence[str] = ()) -> str:
@@ -83,14 +83,14 @@ def result_card(result: Result, notices: Sequence[str] = ()) -> str:
 
 
 def result_text(result: Result, notices: Sequence[str] = ()) -> str:
-    head = [f"Recalled {counted(len(result.recalled), 'passage')}"] if result.recalled else []
-    sections = [
-        [*head, *map(step_line, result.steps)],
-        [result.answer],
-        [" ".join(filter(None, [*_about(source), source.url, _quoted(source)])) for source in result.sources],
-        [*(f"Warning: {text}" for text in result.warnings), *notices, _footer(result)],
-    ]
-    return printable("\n\n".join("\n".join(lines) for lines in sections if lines))
+    lines = [recalled_line(result.recalled)] if result.recalled else []
+    lines += [*map(step_line, result.steps), *(f"Warning: {text}" for text in result.warnings), *notices]
+    return "\n\n".join(filter(None, [printable("\n".join(lines)), answer_text(result)]))
+
+
+def answer_text(result: Result) -> str:
+    sources = (" ".join(filter(None, [*_about(source), source.url, _quoted(source)])) for source in result.sources)
+    return printable("\n\n".join(filter(None, [result.answer, "\n".join(sources), _footer(result)])))
 
 
 def hits_card(hits: Hits) -> str:
@@ -100,6 +100,16 @@ def hits_card(hits: Hits) -> str:
 def hits_text(hits: Hits) -> str:
     entries = ("\n".join(filter(None, [_origin(hit), hit.text, hit.caveat])) for hit in hits)
     return printable("\n\n".join([_found(hits), *entries, *hits.warnings]))
+
+
+def recalled_line(hits: Sequence[Hit]) -> str:
+    return f"Recalled {counted(len(hits), 'passage')}"
+
+
+def arguments(args: dict[str, Any]) -> str:
+    """In full. Code is shown as it is written, to be read."""
+    code = args.get("code") if len(args) == 1 else None
+    return code if isinstance(code, str) else json.dumps(args, ensure_ascii=False, indent=2)
 
 
 def step_line(taken: Step) -> str:

@@ -7,16 +7,31 @@ from memoranda.errors import MemorandaError
 
 if TYPE_CHECKING:
     from memoranda.assistant.core import Assistant
+    from memoranda.assistant.frontends.explore import plot_timeline, plot_topics, to_frame
     from memoranda.memory.core import Memory
     from memoranda.tools.tool import tool
 
-__all__ = ["Assistant", "MemorandaError", "Memory", "tool"]
+__all__ = ["Assistant", "MemorandaError", "Memory", "plot_timeline", "plot_topics", "to_frame", "tool"]
 
 # Imported on first use, so that `memoranda --help` starts at once.
-_MODULES = {"Assistant": "assistant.core", "Memory": "memory.core", "tool": "tools.tool"}
+_MODULES = {
+    "Assistant": "assistant.core",
+    "Memory": "memory.core",
+    "plot_timeline": "assistant.frontends.explore",
+    "plot_topics": "assistant.frontends.explore",
+    "to_frame": "assistant.frontends.explore",
+    "tool": "tools.tool",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'memoranda' has no attribute {name!r}")
     return getattr(import_module(f"memoranda.{_MODULES[name]}"), name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Called by `%load_ext memoranda`."""
+    from memoranda.assistant.frontends.magics import register
+
+    register(shell)
