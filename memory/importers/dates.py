@@ -74,13 +74,13 @@ def _parse_spelled(text: str) -> datetime:
             raise InputError(f"the date {text!r} is ambiguous: day or month first? Write it like 2026-03-02")
     plain = _BEFORE_OFFSET.sub("", _REMARK.sub(" ", text))
     # Whatever the text leaves out comes from the default, so two defaults show it.
-    one, other = (
+    readings: set[datetime] = {
         parser.parse(plain, default=datetime.fromisoformat(default), dayfirst=day_first, tzinfos=_zone)
         for default in ("2000-01-01", "2004-03-03")
-    )
-    if one != other:
+    }
+    if len(readings) > 1:
         raise ValueError(text)
-    return one
+    return readings.pop()
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _CHUNK = 1 << 20
 _CARD = re.compile(rb"(?=<div\s+class=[\"']?outer-cell\b)", re.I)
+_MENTION = re.compile(rb"Gemini|Bard")
 _INLINE = ("br", "a", "b", "i", "em", "strong", "span", "img")
 _DIVIDER = "\ufdd0"  # a noncharacter, so in nobody's text
 _ATTACHMENTS = re.compile(r"(\n(Attached \d+ files?\.|\d+ generated images?\.)(\n-\s.*)*)+\s*\Z")
@@ -45,6 +46,8 @@ def _cards(file: IO[bytes], name: str) -> Iterator[tuple[bytes, str] | Skipped]:
 def _activity(source: bytes, where: str) -> gemini.Activity | Skipped | None:
     from memoranda.markup import parse, plain_text
 
+    if not _MENTION.search(source):  # other products' pages run to hundreds of megabytes, and parsing is slow
+        return None
     try:
         card = parse(source.decode())
     except UnicodeDecodeError:

@@ -38,7 +38,7 @@ def read(records: Iterable[Record], file: str) -> Iterator[Item]:
         except InputError as error:
             yield Skipped(record.where, str(error))
             continue
-        kind = line["kind"] if line.get("kind") in get_args(SessionKind) else "chat"
+        kind: SessionKind = line["kind"] if line.get("kind") in get_args(SessionKind) else "chat"
         yield from batches.add(entry, as_id(line.get("session")), kind, as_id(line.get("project")))
     yield from batches.flush()
 

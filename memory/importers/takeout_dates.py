@@ -57,6 +57,6 @@ def _read_hour(text: str) -> datetime | None:
     text = _YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA * (int(year[0]) > 2500)), text)
     order = {"DATE_ORDER": "YMD"} if _YEAR.match(text) else {}
     moment: datetime | None = dateparser.parse(
-        text, settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True, **order}
+        text, settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "NORMALIZE": False, **order}
     )
     return moment

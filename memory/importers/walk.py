@@ -26,7 +26,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Un
 class _Member:
     path: PurePosixPath  # within its folder or zip
     url: str
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], IO[Any]]
 
 
 @dataclass

@@ -73,14 +73,14 @@ def _read(data: bytes, name: str, media_type: str, charset: str | None) -> Docum
 
 def _decode(data: bytes, charset: str | None) -> str:
     try:
-        text = data.decode(charset, "replace") if charset else data.decode("utf-8-sig")
+        text = data.decode(charset, "replace") if charset else data.decode()
     except LookupError as error:
         raise InputError(f"is in an unknown encoding, {charset!r}.") from error
     except UnicodeError as error:
         raise InputError("is not UTF-8 text, HTML, a PDF or a notebook. If it is text, save it as UTF-8.") from error
     if "\0" in text:
         raise InputError("is binary, not UTF-8 text. If it is text, save it as UTF-8.")
-    return text.replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _read_pdf(data: bytes) -> Document:
