@@ -111,18 +111,26 @@ class Memory:
         return hits
 
     def import_file(
-        self, path: str | PathLike[str], *, embed: bool = True, progress: Progress | None = None
+        self,
+        path: str | PathLike[str],
+        *,
+        embed: bool = True,
+        progress: Progress | None = None,
+        name: str | None = None,
     ) -> Receipt:
-        """Take in a chat export, history file, document, folder or zip. What is already there isn't added again."""
+        """Take in a chat export, history file, document, folder or zip. What is already there isn't added again.
+
+        A document is known by its path. For a temporary copy, such as an upload, give the `name` to know it by.
+        """
         from memoranda.memory.importers import read_path
 
         path = Path(path).expanduser()
         ingest = Ingest(self._store, self.project, keep_projects=self._whole_home)
-        ingest.run(read_path(path))
+        ingest.run(read_path(path, name))
         receipt = ingest.receipt
         if not receipt.found and not ingest.restored and (path.is_dir() or path.stat().st_size):
             cause = "; ".join(receipt.reasons[:3]) or "it holds no conversation or document"
-            raise InputError(f"Nothing was imported from {storable(str(path))}. {cause.rstrip('.')}.")
+            raise InputError(f"Nothing was imported from {storable(name or str(path))}. {cause.rstrip('.')}.")
         for project in sorted(ingest.projects) if embed else ():
             space = (
                 self._space if project == self.project else Space(self._store, replace(self.settings, project=project))

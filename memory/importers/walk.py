@@ -38,13 +38,13 @@ class _Unpacking:
     depth: int = 0
 
 
-def read_path(path: Path) -> Iterator[Item]:
+def read_path(path: Path, name: str | None = None) -> Iterator[Item]:
     """Whatever can't be read comes as a Skipped. Only a path that isn't there raises InputError."""
     try:
         resolved = path.resolve(strict=True)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Can't import {path}: no such file or folder, or no permission to reach it.") from error
-    place = Place(str(path), str(resolved), chosen=True)
+    place = Place(name or str(path), f"upload:{name}" if name else str(resolved), chosen=True)
     if resolved.is_dir():
         yield from _read_folder(resolved, place)
     else:
