@@ -1,0 +1,73 @@
+"""The routes put together, with the page, and one form for every failure."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from memoranda.assistant.frontends.server import chat_routes, import_routes, memory_routes
+from memoranda.assistant.frontends.server.service import Service
+from memoranda.assistant.frontends.server.wire import Json, failure, status_of
+from memoranda.errors import MemorandaError
+
+_WEB = Path(__file__).parent.parent / "web"
+
+
+@dataclass
+class Failure:
+    detail: str
+
+
+def build_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="memoranda",
+        version="1",
+        description="Every route but `/health` needs `Authorization: Bearer TOKEN`. A failure is JSON with a `detail`.",
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+        strict_content_type=False,  # that guards against forged forms, which can't send the token
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.service = service
+
+    @app.get("/health", tags=["Server"])
+    async def health() -> dict[str, str]:
+        """Whether the server is up."""
+        return {"status": "ok"}
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_WEB / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> FileResponse:
+        return FileResponse(_WEB / "reference.html")
+
+    for routes in (chat_routes, memory_routes, import_routes):
+        app.include_router(
+            routes.router,
+            dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the schema; the guard has checked it
+            responses={"default": {"model": Failure, "description": "What went wrong, in one line."}},
+        )
+    app.mount("/static", StaticFiles(directory=_WEB))
+    for kind in (MemorandaError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Json:
+    if isinstance(error, MemorandaError):
+        return failure(status_of(error), str(error))
+    if isinstance(error, HTTPException):
+        return failure(error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        if problem["type"] == "json_invalid" or len(problem["loc"]) == 1:
+            return failure(422, "The body must be a JSON object, sent with `Content-Type: application/json`.")
+        return failure(422, f"`{problem['loc'][1]}` in the {problem['loc'][0]}: {problem['msg']}.")
+    return failure(500, f"An unexpected {type(error).__name__}. The server's log has the details.")

@@ -1,0 +1,90 @@
+"""`memoranda serve` on a thread, talking to a loopback model."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+
+import httpx2
+
+from memoranda.assistant.dialects import prompt
+from memoranda.assistant.frontends.server import Server
+from support.servers import OpenAIServer
+
+GUARDED_TOOL = '''
+from pathlib import Path
+
+from memoranda import tool
+
+
+@tool(confirm=True)
+def restart(service: str) -> str:
+    """Restart a service."""
+    Path(__file__).with_name("restarted").write_text(service)
+    return "Restarted."
+'''
+
+
+class ChatModel(OpenAIServer):
+    """Reflection never takes a reply from the queue. Clear `answering` or `reflecting` to make such requests wait."""
+
+    def __init__(self):
+        super().__init__(default={"thought": "I can answer.", "final_answer": "Noted."})
+        self.reflection = {"summary": "A short conversation."}
+        self.questions = []  # the text of each request that is not a reflection
+        self.answering, self.reflecting = threading.Event(), threading.Event()
+        self.answering.set()
+        self.reflecting.set()
+
+    def __exit__(self, *failure):
+        self.answering.set()
+        self.reflecting.set()
+        super().__exit__(*failure)
+
+    def answer(self, request):
+        system, *messages = request.body["messages"]
+        if system["content"] == prompt("reflect"):
+            self.reflecting.wait()
+            return self.text(json.dumps(self.reflection))
+        self.questions.append("\n".join(str(message["content"]) for message in messages))
+        self.answering.wait()
+        return super().answer(request)
+
+
+@contextmanager
+def serving(memory):
+    """The server, with `.client`, which sends the token, and `.stop()`, which returns once it has shut down."""
+    server = Server(memory, "127.0.0.1", 0)
+    thread = threading.Thread(target=server.run, args=([server.listener],), daemon=True)
+    thread.start()
+
+    def stop():
+        server.should_exit = True
+        thread.join()
+
+    server.stop = stop
+    headers, limits = {"Authorization": f"Bearer {server.token}"}, httpx2.Limits(max_connections=None)
+    with httpx2.Client(base_url=server.url, headers=headers, limits=limits, timeout=60, trust_env=False) as client:
+        server.client = client
+        try:
+            yield server
+        finally:
+            stop()
+
+
+def events_of(response):
+    return (json.loads(line.removeprefix("data: ")) for line in response.iter_lines() if line.startswith("data: "))
+
+
+def install_guarded_tool(home):
+    """A tool that needs approval. Returns the file that it writes when it runs."""
+    (home / "tools").mkdir(parents=True)
+    (home / "tools" / "services.py").write_text(GUARDED_TOOL)
+    return home / "tools" / "restarted"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "It never came true."
+        time.sleep(0.02)
