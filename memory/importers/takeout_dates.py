@@ -9,14 +9,28 @@ from memoranda.memory.importers.dates import date_or_none, named_zone
 _LONGEST = 80
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _CLOCK = re.compile(
-    r"(?<![\d.])(\d\d?)(?:[:.]|[시時时] ?| h )(\d\d?)(?:[:.]|[분分] ?| min )(\d\d?)(?![\d.])(?:[초秒]| s\b)?"
+    r"(?<![\d.])(\d\d?)(?:[:.]|[시時时] ?| h | นาฬิกา )(\d\d?)(?:[:.]|[분分] ?| min | นาที )(\d\d?)(?![\d.])"
+    r"(?:[초秒]| s\b| วินาที)?"
 )
-_OFFSET = re.compile(r"(?:GMT|UTC) ?([+−-])(\d\d?)(?:[:.]?(\d\d))?")
-_ABBREVIATION = re.compile(r"\[?(?<![^\s\d\[])(?![AP]M\b)([A-ZÀ-ÞČА-Я]{3,5}|[A-Z]T)\b\]?")
-_FILLERS = re.compile(r"[\u200e\u200f]|\b(?:klo|kl\.|Uhr|pukul)(?= |$)")
+# "GMT+2", where GMT may be translated, or come after the number.
+_OFFSET = re.compile(r"(?:\[?[A-Za-zА-я\u0600-\u06ff]{3,} ?|\()([+−-])(\d\d?)(?:[:.]?(\d\d))?(?!\d)(?:\]| \w+\))?")
+_ABBREVIATION = re.compile(r"\[?(?<![^\s\d\[])([A-ZÀ-Þ]{3,5}|[A-Z]T)\b\]?")
 _NUMERIC_DAY_FIRST = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4})\.?")
+_CROATIAN = re.compile(r"\d\. (lip|srp|lis) \d{4}\.")  # in Polish or Czech, each is the month after
 _CHINA = timezone(timedelta(hours=8))
 _BUDDHIST_ERA = 543  # years ahead, in Thai
+
+# What Takeout writes and dateparser doesn't know, and what stands in for it.
+_RESPELLINGS = {
+    r"[\u200e\u200f׳]|(?<= )(klo|kl\.|Uhr|pukul|gada|г\.|ч\.)(?= |$)": "",
+    r"(?<=\d )ב": "",
+    r"\bPG\b|清晨": "AM ",
+    r"\bPTG\b": "PM",
+    r"\bSEČ": "CET",
+    r"\bSELČ": "CEST",
+    r"\bjuill\.": "juillet",
+    "अक्टू॰": "अक्तूबर",
+}
 
 
 def is_timestamp(line: str) -> bool:
@@ -24,9 +38,12 @@ def is_timestamp(line: str) -> bool:
 
 
 def read_timestamp(line: str) -> datetime | None:
+    """None if it can't be read. In a zone that isn't known, it is taken as local."""
     if re.match(r"\s*\d{4}-\d\d-\d\dT", line):
         return date_or_none(line)
-    text = " ".join(_FILLERS.sub("", line).split())
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), " ".join(line.split()))
+    for pattern, replacement in _RESPELLINGS.items():
+        text = re.sub(pattern, replacement, text)
     clock = _CLOCK.search(text)
     if not clock:
         return None
@@ -55,8 +72,10 @@ def _read_hour(text: str) -> datetime | None:
     # Where Takeout writes the month as a number and the year last, the day comes first: English gets month names.
     text = _NUMERIC_DAY_FIRST.sub(r"\3-\2-\1", text)
     text = _YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA * (int(year[0]) > 2500)), text)
-    order = {"DATE_ORDER": "YMD"} if _YEAR.match(text) else {}
-    moment: datetime | None = dateparser.parse(
-        text, settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "NORMALIZE": False, **order}
-    )
+    # Normalising would strip the vowel signs that tell Thai months apart.
+    settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "NORMALIZE": False}
+    if _YEAR.match(text):
+        settings["DATE_ORDER"] = "YMD"
+    languages = ["hr"] if _CROATIAN.search(text) else None
+    moment: datetime | None = dateparser.parse(text, languages=languages, settings=settings)
     return moment
