@@ -34,7 +34,8 @@ def excerpt(source: SourceText, goal: str, part: int = 1, characters: int = EXCE
     """About `characters` of the source, most relevant first. Its parts together hold all of it."""
     passages = [_Passage(page, *span) for page in source.pages for span in passage_spans(page.text)]
     order = _ranked([each.page.text[each.start : each.stop] for each in passages], goal)
-    order.sort(key=lambda at, best=order[:1]: at not in (*best, 0))  # the opening says what a source is
+    first = {*order[:1], 0}  # the best, and the opening, which says what a source is
+    order.sort(key=lambda at: at not in first)
     parts = _in_parts(order, [each.stop - each.start for each in passages], characters)
     if not 1 <= part <= len(parts):
         raise ToolError(f"Source [{source.number}] has no part {part}: its last is {len(parts)}.")

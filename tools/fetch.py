@@ -49,6 +49,8 @@ def fetch(url: str, settings: Settings) -> tuple[Document, str]:
         raise ToolError(str(error)) from None
     except (httpx2.InvalidURL, UnicodeError):
         reason = "it is not a valid URL, or redirects to an invalid one"
+    except httpx2.DecodingError:
+        reason = "its compressed data is damaged"
     except ToolError as error:
         reason = str(error)
     except (httpx2.HTTPError, TimeoutError) as error:
@@ -115,6 +117,8 @@ def _opened(url: httpx2.URL, settings: Settings, deadline: _Deadline) -> Iterato
     if url.scheme not in ("http", "https") or not url.raw_host or not 0 < (url.port or 1) < 2**16:
         raise ToolError("only full http and https URLs can be opened")
     host = url.raw_host.decode("ascii")
+    if "%" in host:  # httpx escapes what no host may contain
+        raise httpx2.InvalidURL(host)
     addresses = checked_addresses(host, url.port or (443 if url.scheme == "https" else 80), settings.allow_hosts)
     # A bare transport, because a client would take a proxy from the environment, and the proxy would pick the address.
     with httpx2.HTTPTransport(verify=_tls()) as transport, ExitStack() as stack:

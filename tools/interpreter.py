@@ -14,7 +14,7 @@ class Limits:
     memory_bytes: int = 2 * 2**30
     scratch_bytes: int = 256 * 2**20
     processes: int = 32
-    shown_characters: int = 20_000
+    shown_characters: int = 10_000
     printed_characters: int = 10_000_000  # past this the code is stopped
     plots: int = 8
 
@@ -68,5 +68,8 @@ class Interpreter(Protocol):
 
     def run(self, code: str, transcript: Transcript) -> None:
         """Run the code, or raise ToolError."""
+
+    def abort(self) -> None:
+        """End the call that another thread is in."""
 
     def close(self) -> None: ...

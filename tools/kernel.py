@@ -1,6 +1,7 @@
 """An IPython kernel, inside bubblewrap or unconfined. Only JSON comes back from it, and nothing is unpickled."""
 
 import base64
+import os
 import pickle
 import queue
 import re
@@ -33,7 +34,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 _LAUNCH = """\
 from ipykernel.kernelapp import launch_new_instance
-launch_new_instance(["-f", {connection!r}, "--HistoryManager.enabled=False", "--InteractiveShell.xmode=Plain"])
+launch_new_instance([
+    "-f", {connection!r}, "--IPKernelApp.parent_handle={parent}",
+    "--HistoryManager.enabled=False", "--InteractiveShell.xmode=Plain",
+])
 """
 _LINK_FILE = """\
 import contextlib, pathlib
@@ -54,7 +58,7 @@ class Kernel:
             connection, _ = write_connection_file(
                 f"{sockets}/kernel.json", ip=f"{sockets}/k", transport="ipc", key=token_hex().encode()
             )
-            launch = _LAUNCH.format(connection=connection)
+            launch = _LAUNCH.format(connection=connection, parent=0 if confined else os.getpid())
             if confined:
                 options = ["--bind", sockets, sockets, "--ro-bind", str(inputs), str(self._inputs)]
                 self._process = _spawn(bubblewrap.command(launch, limits, options, [home, Path(), Path.home()]), env={})
@@ -85,6 +89,9 @@ class Kernel:
         if failure := self._execute(code, transcript):
             raise ToolError(failure)
 
+    def abort(self) -> None:
+        self._kill()
+
     def close(self) -> None:
         self._kill()
         self._client.stop_channels()
@@ -114,6 +121,7 @@ class Kernel:
             kind, content = self._next_message(request)
             if kind == "status" and content["execution_state"] == "idle":
                 self._pause(True)
+                self._watch()
                 return f"{stopped} Variables are kept." if stopped else failure
             if kind == "error":
                 failure = _COLOUR.sub("", "\n".join(content["traceback"])).strip() or content["ename"]
@@ -181,7 +189,7 @@ def _spawn(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
     started: Future[subprocess.Popen[bytes]] = Future()
 
     def keep() -> None:
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options
+        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options
         try:
             started.set_result(process := subprocess.Popen(command, start_new_session=True, **quiet))
         except OSError as error:

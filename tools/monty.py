@@ -1,31 +1,38 @@
 """Monty: a subset of Python with no way to the network or the user's files. It needs no set-up."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import psutil
 from pydantic_monty import Monty, MontyError, MontyRuntimeError, MontySyntaxError, MountDir
+from tzlocal import get_localzone_name
 
 from memoranda.errors import ToolError
 from memoranda.tools.interpreter import InterpreterLostError, Limits, Transcript
 
+_FILE_OPERATIONS = 100_000  # in a conversation
+
 
 class MontyInterpreter:
     def __init__(self, inputs: Path, limits: Limits) -> None:
-        from tzlocal import get_localzone_name
-
         self._limits = limits
         with ExitStack() as stack:
             self._mount = stack.enter_context(MountDir(host_path=inputs, virtual_path="/inputs", mode="read-only"))
             pool = stack.enter_context(Monty(min_processes=0, max_processes=1, request_timeout=limits.seconds + 2))
             session = pool.checkout(
-                limits={"max_feed_duration_secs": limits.seconds, "max_memory": limits.memory_bytes},
+                limits={
+                    "max_feed_duration_secs": limits.seconds,
+                    "max_memory": limits.memory_bytes,
+                    "max_suspensions": _FILE_OPERATIONS,
+                },
                 os_policy={"sleep": "zero", "timezone": get_localzone_name() or "utc"},  # sleep escapes the time limit
             )
             self._session = stack.enter_context(session)
+            self._worker = psutil.Process(self._session.worker_pid) if self._session.worker_pid else None
             self._open = stack.pop_all()
 
     def receive(self, files: Mapping[str, Path], variables: Mapping[str, Any], transcript: Transcript) -> None:
@@ -47,6 +54,11 @@ class MontyInterpreter:
             raise self._failure(error, transcript) from None
         if value is not None:
             transcript.write_line(repr(value))
+
+    def abort(self) -> None:
+        if self._worker:
+            with suppress(psutil.Error):
+                self._worker.kill()
 
     def close(self) -> None:
         self._open.close()

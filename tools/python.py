@@ -48,4 +48,4 @@ def _what_it_has(sandbox: Sandbox) -> list[str]:
 @cache
 def _libraries() -> str:
     names = [name for name in ("numpy", "pandas", "scipy", "matplotlib") if find_spec(name)]
-    return ", ".join(names).replace("matplotlib", "matplotlib (plots are shown to the user)")
+    return ", ".join(names).replace("matplotlib", "matplotlib (plt.show() shows the user a plot)")

@@ -53,10 +53,10 @@ class _Reader:
     def _located(self, path: str) -> Path:
         """A path may be absolute, or start from the current folder or an allowed one, or be an attachment's name."""
         given = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on a name such as ~draft.txt)
-        readings = [given, *(root if root.name == path else root / given for root in self.allowed)]
+        readings = [given, *(root for root in self.allowed if root.name == path)]
+        readings += [root / given for root in self.allowed if root.is_dir()]
         roots = [_real(root) for root in self.allowed]
         inside = [real for real in map(_real, readings) if any(map(real.is_relative_to, roots))]
-        inside = [real for real in inside if real in roots or not any(map(Path.is_file, real.parents))]
         if not inside:  # the same words whether or not it exists
             raise ToolError(f"{path} is not among the files that the user attached or allowed: {_names(self.allowed)}.")
         return next(filter(Path.exists, inside), inside[0])

@@ -39,7 +39,7 @@ class Sandbox:
         self._unsent_variables: set[str] = set()
         self._inputs: TemporaryDirectory[str] | None = None
         self._interpreter: Interpreter | None = None
-        self._running = threading.Lock()
+        self._running = threading.RLock()  # garbage collection may call `close` in the running thread
 
     def add(self, files: Sequence[Path] = (), variables: Mapping[str, Any] | None = None) -> None:
         """Offer more files and variables. They are copied in at the next call, and the code's own state stays."""
@@ -64,13 +64,23 @@ class Sandbox:
             except ToolError as error:
                 transcript.write_line(str(error))
                 raise ToolError(transcript.text) from None
+            except BaseException:  # such as Ctrl-C: the code may still be running, with nobody to keep its limits
+                self._stop()
+                raise
         return Output(transcript.text or "The code ran and printed nothing.", transcript.plots)
 
     def close(self) -> None:
-        self._stop()
-        if inputs := self._inputs:
-            self._inputs = None
-            inputs.cleanup()
+        """Ends a running call too."""
+        while not self._running.acquire(timeout=0.05):
+            if interpreter := self._interpreter:
+                interpreter.abort()
+        try:
+            self._stop()
+            if inputs := self._inputs:
+                self._inputs = None
+                inputs.cleanup()
+        finally:
+            self._running.release()
 
     def _ready(self, transcript: Transcript) -> Interpreter:
         # Copies, because a running sandbox can't be given another mount.

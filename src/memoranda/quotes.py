@@ -16,14 +16,17 @@ _NUMERAL = "[0-9〇零一二两三四五六七八九十百千万亿萬億]"
 _FOLDS = {
     **dict.fromkeys("‘’‚‛‹›′ʼ´『』", "'"),
     **dict.fromkeys("“”„‟«»″「」", '"'),
-    **dict.fromkeys("‐‑‒–−﹣－", "-"),
+    **dict.fromkeys("‐‑‒−﹣－", "-"),
     **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", ""),
-    **{"―": "—", "。": ".", "、": ",", "œ": "oe", "æ": "ae"},
+    **{"―": "—", "。": ". ", "，": ", ", "、": ", ", "œ": "oe", "æ": "ae"},
 }
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (rf"-(?<={_LETTER}-)[^\S\n]*\n\s*(?={_LETTER})|{_BREAK}\s*", _BREAK),
+        (rf"-(?<={_LETTER}.)[^\S\n]*\n\s*(?={_LETTER})", _BREAK),
+        (rf"{_BREAK}(?<={_LETTER}.)\s+(?={_LETTER})", _BREAK),
+        (rf"–(?<={_LETTER}.)(?={_LETTER})", "—"),  # a dash parts words, where a hyphen joins them
+        (rf"–|{_BREAK}(?=\s*\d)", "-"),
         (rf"{_BREAK}(?:(?<!{_LETTER}{_BREAK})|(?!{_LETTER}))", ""),
         (r"\s{2,}|[^\S ]", " "),
         (r"``|''", '"'),
@@ -43,6 +46,8 @@ _MID_WORD = re.compile(
     )
 )
 _IN_WORD = re.compile(_WORD)
+_FEET_OR_INCHES = re.compile(r"""^([^'"]*\d)(['"])""")  # a mark after a digit that closes no quotation
+_UNITS = {"′": "'", "″": '"'}
 _WRAPPING = re.compile(r"^(?:[\"' ]|\.\.\.)+")
 
 
@@ -77,30 +82,23 @@ def _fold(character: str) -> str:
 
 
 def _unwrapped(quote: str) -> str:
-    """Without the quote marks or ellipses around it. A mark after a digit may mean feet or inches, and stays."""
-    inner = _WRAPPING.sub("", quote)
-    bare = _WRAPPING.sub("", inner[::-1])[::-1]
-    is_unit = (
-        bare[-1:].isdigit()
-        and inner[len(bare) :][:1] in ("'", '"')
-        and not re.search("[\"']", quote[: -len(inner)] + bare)
-    )
-    return inner[: len(bare) + is_unit]
+    """Without the quote marks or ellipses around it. Feet and inches become primes, so they stay, and stay apart."""
+    quote = _FEET_OR_INCHES.sub(lambda found: found[1] + ("′" if found[2] == "'" else "″"), quote)
+    return _WRAPPING.sub("", _WRAPPING.sub("", quote)[::-1])[::-1]
 
 
 def _pattern(quote: str) -> Iterator[str]:
     """A regular expression for each character, and for the gap before it."""
     before = ""  # the last two characters, spaces aside
-    in_quote_marks = False
     for at, character in enumerate(quote):
         if character == " ":
             continue
         if before:
-            yield _gap(before, character, spaced=quote[at - 1] == " ")
+            yield _gap(before, quote[at : at + 2], spaced=quote[at - 1] == " ")
         if character in "'\"":
-            is_unit = before[-1:].isdigit() and not in_quote_marks
-            in_quote_marks = in_quote_marks or not is_unit
-            yield character if is_unit else "['\"]"
+            yield "['\"]"
+        elif character in _UNITS:
+            yield _UNITS[character]
         elif character in "-—":
             yield f"[-—{_BREAK}]"
         elif character == _BREAK:
@@ -109,14 +107,16 @@ def _pattern(quote: str) -> Iterator[str]:
             yield f"(?i:{character})"
         else:
             yield re.escape(character)
+        if at == 0 and _IN_WORD.match(character):
+            yield f"(?<!{_WORD}.)"  # or one very long word would be tried at each of its letters
         before = before[-1:] + character
 
 
-def _gap(before: str, character: str, *, spaced: bool) -> str:
-    if _BREAK in (before[-1], character):
+def _gap(before: str, after: str, *, spaced: bool) -> str:
+    if _BREAK in (before[-1], after[0]):
         return ""
-    between_words = _IN_WORD.match(before[-1]) and _IN_WORD.match(character)  # "not able" is not "notable"
-    in_number = character.isdigit() and re.search(r"\.$|\d,$", before)  # "3, 500" is not "3,500"
+    between_words = _IN_WORD.match(before[-1]) and _IN_WORD.match(after)  # "not able" is not "notable"
+    in_number = re.search(r"(?:\.|\d,)\|\d|\d\|[.,]\d", f"{before}|{after}")  # "3, 500" is not "3,500"
     if between_words or in_number:
         return " " if spaced else f"{_BREAK}?"
     return " ?"
