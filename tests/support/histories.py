@@ -1,0 +1,55 @@
+"""Small invented histories, and ways to look at a home."""
+
+import json
+import random
+from datetime import UTC, datetime, timedelta
+
+NOW = datetime(2026, 3, 18, 15, 0, tzinfo=UTC)  # a Wednesday
+
+_THINGS = "kiln glaze probe auger sluice lichen turbine ledger orchard compass lantern harbour violin quarry".split()  # noqa: SIM905
+_STATES = "cracked sold painted measured buried repaired frozen borrowed polished flooded weighed moved".split()  # noqa: SIM905
+
+
+def ago(**span):
+    return NOW - timedelta(**span)
+
+
+def filler(number):
+    """A short sentence that no other number gives."""
+    chance = random.Random(number)
+    return f"The {chance.choice(_THINGS)} {number} was {chance.choice(_STATES)} near the {chance.choice(_THINGS)}."
+
+
+def write_history(path, turns):
+    path.write_text("".join(json.dumps(turn, default=str) + "\n" for turn in turns), encoding="utf-8")
+    return path
+
+
+def write_filler(path, numbers):
+    return write_history(path, [{"id": str(n), "session": f"filler-{n // 20}", "text": filler(n)} for n in numbers])
+
+
+def exported_turns(memory):
+    return [line for line in map(json.loads, memory.export()) if "type" not in line]
+
+
+def files_holding(home, needle):
+    """Files under `home` whose bytes hold `needle`. Text is matched in any case."""
+    if isinstance(needle, str):
+        return [
+            path for path in home.rglob("*") if path.is_file() and needle.lower().encode() in path.read_bytes().lower()
+        ]
+    return [path for path in home.rglob("*") if path.is_file() and needle in path.read_bytes()]
+
+
+def unreachable_by_meaning(memory):
+    """Passages that the index doesn't return for their own vector. Keywords play no part in this."""
+    space, warnings = memory._space, []
+    assert space.backlog() == 0
+    with memory._store.read() as db:
+        keys, vectors = space.vectors_of(db, memory._recaller.catalog(db).keys.tolist())
+        lost = [
+            key for key, vector in zip(keys, vectors, strict=True) if key not in space.nearest(db, vector, 5, warnings)
+        ]
+    assert not warnings
+    return lost
