@@ -11,6 +11,7 @@ Passage = tuple[str, str]  # a marker, and text of its source
 _SOURCE = re.compile(r"^\[(\d+)\] .*\n.*\n(?:Passages by relevance.*)?((?s:.*))", re.MULTILINE)
 _MEMORY = re.compile(r"^\[(M\d+)\] \(.*?\) (.*)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d])|(?<=[。！？])|\n")
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)  # a marker would break it
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d]{3,}")
 _COMMON = {"the", "and", "are", "was", "were", "has", "have", "had", "for", "with", "that", "this", "you", "your"}
@@ -43,7 +44,9 @@ def attribute(answer: str, question: str, passages: Sequence[Passage]) -> tuple[
     """`answer` with a marker after each sentence that a passage supports, and the quotes. Others get none."""
     quotes = [(marker, quote) for marker, text in passages for quote in _sentences(text)]
     citations = []
-    for claim in dict.fromkeys(_sentences(answer)):
+    place = 0
+    for claim in _sentences(_CODE.sub("\n", answer)):
+        place = answer.index(claim, place) + len(claim)
         new = _terms(claim) - _terms(question)  # an echo of the question shows nothing
         figures = numbers_in(claim) - numbers_in(question)
         fitting = [
@@ -54,7 +57,8 @@ def attribute(answer: str, question: str, passages: Sequence[Passage]) -> tuple[
         if fitting:
             marker, quote = max(fitting, key=lambda each: len(_terms(claim) & _terms(each[1])))
             citations.append(Citation(source=marker, quote=quote))
-            answer = answer.replace(claim, f"{claim} [{marker}]", 1)
+            answer = f"{answer[:place]} [{marker}]{answer[place:]}"
+            place += len(f" [{marker}]")
     return answer, citations
 
 

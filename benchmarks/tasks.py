@@ -1,7 +1,7 @@
 """End-to-end tasks with checkable answers, through the public Assistant, with any model.
 
     python benchmarks/tasks.py                        # the held-out set, on the model that is configured
-    python benchmarks/tasks.py --model openai:NAME --set tuning
+    python benchmarks/tasks.py --model openai:NAME --set tuning --kind code chat
 
 Search and pages come from a server on loopback. Each task starts from the same stored history.
 """
@@ -31,6 +31,7 @@ from memoranda.errors import ModelError
 from memoranda.settings import load_settings
 
 DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+KINDS = list(dict.fromkeys(task["kind"] for task in DATA["tasks"]))
 ADMISSION = (
     r"(n't|\bnot|\bnever|cannot|unable to) (\w+ ){0,2}"
     r"(know|find|found|have|tell|told|say|said|mention|state|give|provide|record|available)"
@@ -158,8 +159,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", help="as in MEMORANDA_MODEL")
     parser.add_argument("--set", choices=["held-out", "tuning"], default="held-out")
+    parser.add_argument("--kind", nargs="+", choices=KINDS, default=KINDS, help="only these kinds of task")
     options = parser.parse_args()
-    tasks = [task for task in DATA["tasks"] if task["set"] == options.set]
+    tasks = [task for task in DATA["tasks"] if task["set"] == options.set and task["kind"] in options.kind]
     model = load_settings(model=options.model).model
     print(f"{len(tasks)} {options.set} tasks on {model}")
 

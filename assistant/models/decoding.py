@@ -11,7 +11,7 @@ from memoranda.errors import ModelError
 from memoranda.settings import Settings
 
 _GUESSED = 5  # tokens; checking these costs little more than computing one
-_LOOP = 12  # tokens that, written a third time, mean that the model is stuck
+_REPEATED = 40  # the fewest tokens of pure repetition that mean that the model is stuck
 _CLOSERS = '"}],:0'  # taken in this order of preference, they end a JSON text soonest
 _CLOSING_TOKENS = 200
 
@@ -39,8 +39,9 @@ class Draft:
 
     @property
     def stuck(self) -> bool:
-        ending = self.tokens[-_LOOP:]
-        return sum(self.tokens[at : at + _LOOP] == ending for at in range(len(self.tokens))) >= 3
+        """Whether it has just written the same thing three times in a row. Calls that only begin alike are fine."""
+        spans = ((period, max(2 * period, _REPEATED)) for period in range(1, len(self.tokens) // 3 + 1))
+        return any(self.tokens[-span:] == self.tokens[-span - period : -period] for period, span in spans)
 
     @property
     def text(self) -> str:
