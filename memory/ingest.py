@@ -66,7 +66,8 @@ class Ingest:
     def _identity(self, conversation: Conversation, entry: Entry) -> str:
         """The same turn gets the same id from every export of it."""
         moment = entry.at.timestamp() if entry.at and entry.ref is None else None
-        identity = _digest(conversation.session, entry.ref, entry.role, moment, entry.text)
+        page = entry.details.get("page")  # text that moved to another page makes a new version
+        identity = _digest(conversation.session, entry.ref, entry.role, moment, entry.text, page)
         if entry.ref is None:  # "yes" can be said twice in a session, and is then two turns
             self._repeats[identity] += 1
             identity = _digest(identity, self._repeats[identity])

@@ -88,7 +88,7 @@ def test_a_notebook_gives_its_cells_and_text_outputs():
         ("wait.html", b"<p>Loading...</p><script src=a></script>", "JavaScript"),
         ("latin.txt", "Débit".encode("latin-1"), "not UTF-8"),
         ("blob", b"a\0b", "binary"),
-        ("cut.ipynb", b'{"cells": [', "damaged notebook"),
+        ("cut.ipynb", b'{\n"cells": [', "damaged notebook: line 2"),
         ("blank.md", b" \n", "empty"),
         ("blank.html", b"<!-- nothing -->", "empty"),
     ],

@@ -13,7 +13,7 @@ from memoranda.memory.importers.json_stream import Record
 from memoranda.memory.importers.threads import fill_dates, unless_empty, visible_thread
 
 _UNSEEN_CONTENT = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context", "system_error")
-_UNSEEN_FLAGS = ("is_visually_hidden_from_conversation", "is_user_system_message")
+_UNSEEN_FLAGS = ("is_visually_hidden_from_conversation", "is_user_system_message", "is_thinking_preamble_message")
 
 
 def recognises(record: Record) -> bool:

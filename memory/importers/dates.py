@@ -13,6 +13,7 @@ _EPOCH = re.compile(r"\d{9,19}(\.\d+)?")
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.:-])(\d\d?)([/. -]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")  # "(Sat)", "[Europe/Paris]"
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")  # dateutil reads GMT+1 as POSIX does: west of Greenwich
+_CHINESE = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日")
 _INDIA = timezone(timedelta(hours=5, minutes=30))
 
 
@@ -72,7 +73,7 @@ def _parse_spelled(text: str) -> datetime:
         first, second = int(numeric[1]), int(numeric[3])
         if first != second and max(first, second) <= 12:
             raise InputError(f"the date {text!r} is ambiguous: day or month first? Write it like 2026-03-02")
-    plain = _BEFORE_OFFSET.sub("", _REMARK.sub(" ", text))
+    plain = _BEFORE_OFFSET.sub("", _REMARK.sub(" ", _CHINESE.sub(r"\1-\2-\3 ", text)))
     # Whatever the text leaves out comes from the default, so two defaults show it.
     readings: set[datetime] = {
         parser.parse(plain, default=datetime.fromisoformat(default), dayfirst=day_first, tzinfos=_zone)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import IO
 
-from memoranda.documents import read_document
+from memoranda.documents import front_matter, read_document
 from memoranda.errors import InputError
 from memoranda.memory.importers import limits
 from memoranda.memory.importers.base import Conversation, Entry, Item, Skipped
@@ -14,7 +14,6 @@ from memoranda.memory.importers.identity import derived_id
 
 _SECTION_CHARACTERS = 4000
 _BOUNDARIES = [re.compile(pattern) for pattern in (r"\n(?=#{1,6} )", r"\n\n", r"\n", r"[.!?] |[。！？]", r"\s")]
-_FRONT_MATTER_DATE = re.compile(r"---\n(?:(?!---).*\n){0,50}?date: *[\"']?([^\"'\n]+)")
 
 
 def read(file: IO[bytes], name: str, url: str, media_type: str | None = None) -> Item:
@@ -36,8 +35,8 @@ def read(file: IO[bytes], name: str, url: str, media_type: str | None = None) ->
 
 def _stated_date(text: str) -> datetime | None:
     """Not a file's or a PDF's own timestamp, which tells when it was copied or printed."""
-    match = _FRONT_MATTER_DATE.match(text)
-    return date_or_none(match[1]) if match else None
+    fields, _ = front_matter(text)
+    return date_or_none(fields.get("date"))
 
 
 def _sections(text: str) -> Iterator[str]:

@@ -62,6 +62,8 @@ def read_file(file: IO[bytes], head: bytes, place: Place) -> Generator[Item, Non
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     suffix = PurePath(place.name).suffix.lower()
     if not start and len(head) < HEAD_BYTES:
+        if place.chosen:
+            yield Skipped(place.name, "the file is empty")
         return True
     if gemini_html.recognises(head):
         yield from gemini_html.read(file, place.name)

@@ -1,5 +1,6 @@
 """OpenAI-style messages: a list of them for each conversation, or one conversation with a message a record."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
@@ -8,7 +9,7 @@ from memoranda.errors import InputError
 from memoranda.memory.importers.base import Conversation, Entry, Item, Skipped
 from memoranda.memory.importers.batches import Batches
 from memoranda.memory.importers.dates import read_date
-from memoranda.memory.importers.fields import as_dict, as_dicts, as_id, as_list, as_text, paragraphs
+from memoranda.memory.importers.fields import as_dict, as_id, as_list, as_text, paragraphs
 from memoranda.memory.importers.identity import Openings
 from memoranda.memory.importers.json_stream import Record
 from memoranda.memory.importers.threads import fill_dates, unless_empty
@@ -23,6 +24,7 @@ _ROLES = {
 }
 _INSTRUCTIONS = ("system", "developer")
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
+_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)", re.S)  # as reasoning models open an answer
 _TIME_KEYS = ("at", "timestamp", "created_at", "create_time", "created")
 _SESSION_KEYS = ("session", "session_id", "conversation_id")
 
@@ -33,35 +35,43 @@ def recognises(record: Record) -> bool:
 
 def read(records: Iterable[Record], file: str) -> Iterator[Item]:
     openings = Openings("chat")
-    for single, run in groupby(records, key=lambda record: "role" in as_dict(record.value)):
-        if single:
-            yield from _loose_messages(run, Batches(file, openings))
+    for listed, run in groupby(records, key=lambda record: bool(_messages(record.value))):
+        if listed:
+            yield from (item for record in run for item in _conversation(record, file, openings))
         else:
-            yield from (_conversation(record, file, openings) for record in run)
+            yield from _loose_messages(run, Batches(file, openings))
 
 
 def _loose_messages(records: Iterable[Record], batches: Batches) -> Iterator[Item]:
     for record in records:
+        message = as_dict(record.value)
+        if message.keys().isdisjoint({"role", "type"}):  # the Responses API puts thoughts and calls between messages
+            yield Skipped(record.where, 'neither a message nor a list of "messages"')
+            continue
         try:
-            if entry := _entry(record.value):
-                yield from batches.add(entry, as_id(_first(record.value, _SESSION_KEYS)))
+            if entry := _entry(message):
+                yield from batches.add(entry, as_id(_first(message, _SESSION_KEYS)))
         except InputError as error:
             yield Skipped(record.where, str(error))
     yield from batches.flush()
 
 
-def _conversation(record: Record, file: str, openings: Openings) -> Item:
-    if not recognises(record):
-        return Skipped(record.where, 'neither a message nor a list of "messages"')
-    chat = as_dict(record.value)
+def _conversation(record: Record, file: str, openings: Openings) -> Iterator[Item]:
+    chat, entries = as_dict(record.value), []
     try:
-        entries = [entry for message in as_dicts(_messages(record.value)) if (entry := _entry(message))]
-        fill_dates(entries, read_date(_first(chat, _TIME_KEYS)))
+        started = read_date(_first(chat, _TIME_KEYS))
     except InputError as error:
-        return Skipped(record.where, str(error))
+        yield Skipped(record.where, str(error))
+        return
+    for number, message in enumerate(_messages(record.value), 1):
+        try:
+            if entry := _entry(as_dict(message)):
+                entries.append(entry)
+        except InputError as error:
+            yield Skipped(f"{record.where}, message {number}", str(error))
     # A conversation's own id is often just its row number, which any other file has too.
-    session = openings.session(entries)
-    return unless_empty(Conversation(session, entries, file, as_text(chat.get("title"))), record.where)
+    session = openings.session(fill_dates(entries, started))
+    yield unless_empty(Conversation(session, entries, file, as_text(chat.get("title"))), record.where)
 
 
 def _entry(message: dict[str, Any]) -> Entry | None:
@@ -69,7 +79,9 @@ def _entry(message: dict[str, Any]) -> Entry | None:
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
     text = paragraphs([*map(_part_text, parts), message.get("refusal")])
-    if role in _INSTRUCTIONS or not text:
+    if _ROLES.get(role) == "assistant":
+        text = _THOUGHTS.sub("", text)
+    if role in _INSTRUCTIONS or message.get("type") == "reasoning" or not text:
         return None
     if role not in _ROLES:
         raise InputError(f"a message with the unknown role {role[:40]!r}")

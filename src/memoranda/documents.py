@@ -13,7 +13,8 @@ from memoranda.text import storable
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even on separate documents
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)\b", re.I | re.S)
-_MARKDOWN_TITLE = re.compile(r"\A\s*# +(.+)")
+_MARKDOWN_TITLE = re.compile(r"\s*# +(.+)")
+_FRONT_MATTER = re.compile(r"\s*--- *\n((?:.*\n){1,100}?)--- *(?:\n|\Z)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,15 @@ def read_document(data: bytes, name: str, *, media_type: str | None = None, char
     return Document(title, pages, document.links)
 
 
+def front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The one-line fields of the YAML block that may open a Markdown file, and the text after it."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        return {}, text
+    fields = (line.partition(":") for line in match[1].splitlines())
+    return {key.lower(): value.strip().strip("\"'") for key, _, value in fields}, text[match.end() :]
+
+
 def is_pdf(head: bytes) -> bool:
     return head.lstrip().startswith(b"%PDF-")
 
@@ -67,8 +77,13 @@ def _read(data: bytes, name: str, media_type: str, charset: str | None) -> Docum
     text = _decode(data, charset)
     if suffix == ".ipynb" or media_type == "application/x-ipynb+json":
         text = _notebook_text(text)
-    heading = _MARKDOWN_TITLE.match(text) if suffix in (".md", ".markdown", ".ipynb") else None
-    return Document(heading[1] if heading else "", [Page(text)])
+    return Document(_markdown_title(text) if suffix in (".md", ".markdown", ".ipynb") else "", [Page(text)])
+
+
+def _markdown_title(text: str) -> str:
+    fields, body = front_matter(text)
+    heading = _MARKDOWN_TITLE.match(body)
+    return fields.get("title") or (heading[1] if heading else "")
 
 
 def _decode(data: bytes, charset: str | None) -> str:
@@ -80,7 +95,7 @@ def _decode(data: bytes, charset: str | None) -> str:
         raise InputError("is not UTF-8 text, HTML, a PDF or a notebook. If it is text, save it as UTF-8.") from error
     if "\0" in text:
         raise InputError("is binary, not UTF-8 text. If it is text, save it as UTF-8.")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_pdf(data: bytes) -> Document:
@@ -109,6 +124,8 @@ def _notebook_text(source: str) -> str:
     try:
         notebook = json.loads(source)
         return "\n\n".join(text for cell in notebook["cells"] for text in _cell_texts(cell) if text.strip())
+    except json.JSONDecodeError as error:
+        raise InputError(f"is a damaged notebook: line {error.lineno} is not valid JSON.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError("is a damaged notebook, or one older than format 4.") from error
 

@@ -73,6 +73,7 @@ def test_missing_times_come_from_the_turn_before_or_the_conversation():
         chatgpt_message("assistant", "unseen", channel="analysis"),
         chatgpt_message("assistant", "unseen", recipient="bio"),
         chatgpt_message("tool", "unseen"),
+        chatgpt_message("assistant", "Let me see.", metadata={"is_thinking_preamble_message": True}),
     ],
 )
 def test_what_the_user_never_saw_is_left_out(message):

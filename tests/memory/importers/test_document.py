@@ -39,6 +39,14 @@ def test_only_front_matter_dates_a_document():
     assert Read("a.md", "---\ntitle: Rye\n---\ndate: 2026-03-02").entries[0].at is None
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \n"])
+@pytest.mark.parametrize("title", ['title: "Rye"\n---', "---\n\n# Rye"])
+def test_front_matter_is_read_however_its_lines_end(title, line_end):
+    text = f"\ufeff---\ndate: 2026-03-02T14:05Z\n{title}\nText".replace("\n", line_end)
+    (document,) = Read("a.md", text).conversations
+    assert (document.title, document.entries[0].at.hour) == ("Rye", 14)
+
+
 @pytest.mark.parametrize(
     "text", ["[A link](a.md) first", "[1, 2] are cited", "{{ template }} text", "[2026-03-02] log"]
 )

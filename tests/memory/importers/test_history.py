@@ -100,6 +100,7 @@ def test_a_bad_line_is_named_and_the_rest_is_read(line, cause, number):
         1772460300000,
         "1772460300.0",
         "2026-03-02 23:05",
+        "2026年3月2日 23:05",
         "11:05 pm on 2 March, 2026",
     ],
 )

@@ -38,6 +38,25 @@ def test_only_what_was_said_is_kept():
     assert Read("a.json", messages).said == [("user", "This graft?"), ("tool", "took=yes"), ("assistant", "It took.")]
 
 
+def test_thoughts_that_open_an_answer_are_left_out():
+    said = [("user", "<think>Is this a tag?"), ("assistant", "<think>\nHmm.\n</think>\n\nYes: <think> is.")]
+    messages = [{"role": role, "content": text} for role, text in said]
+    assert Read("a.json", messages).texts == ["<think>Is this a tag?", "Yes: <think> is."]
+
+
+def test_other_items_between_messages_do_not_part_them():
+    thought = {"type": "reasoning", "content": [{"type": "text", "text": "Hmm."}]}
+    read = Read("a.jsonl", jsonl(PAIR[0], thought, {"type": "function_call"}, {"note": 1}, PAIR[1]))
+    assert (len(read.sessions), read.texts) == (1, [message["content"] for message in PAIR])
+    assert read.skipped == ['a.jsonl, line 4: neither a message nor a list of "messages"']
+
+
+def test_a_bad_message_is_named_and_its_conversation_is_kept():
+    read = Read("a.jsonl", jsonl({"messages": [PAIR[0], {"role": "critic", "content": "No."}, PAIR[1]]}))
+    assert read.texts == [message["content"] for message in PAIR]
+    assert read.skipped == ["a.jsonl, line 1, message 2: a message with the unknown role 'critic'"]
+
+
 def test_a_stated_time_is_kept():
     assert Read("a.json", {"created_at": "2026-03-02T14:05:00Z", "messages": PAIR}).entries[1].at.hour == 14
 
