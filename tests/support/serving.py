@@ -6,10 +6,14 @@ import time
 from contextlib import contextmanager
 
 import httpx2
+import pytest
 
+from memoranda import Memory
 from memoranda.assistant.dialects import prompt
 from memoranda.assistant.frontends.server import Server
+from memoranda.memory.journal import Claim, Journal
 from support.servers import OpenAIServer
+from support.site import Site
 
 GUARDED_TOOL = '''
 from pathlib import Path
@@ -32,6 +36,7 @@ class ChatModel(OpenAIServer):
         super().__init__(default={"thought": "I can answer.", "final_answer": "Noted."})
         self.reflection = {"summary": "A short conversation."}
         self.questions = []  # the text of each request that is not a reflection
+        self.reflections = 0
         self.answering, self.reflecting = threading.Event(), threading.Event()
         self.answering.set()
         self.reflecting.set()
@@ -44,6 +49,7 @@ class ChatModel(OpenAIServer):
     def answer(self, request):
         system, *messages = request.body["messages"]
         if system["content"] == prompt("reflect"):
+            self.reflections += 1
             self.reflecting.wait()
             return self.text(json.dumps(self.reflection))
         self.questions.append("\n".join(str(message["content"]) for message in messages))
@@ -62,7 +68,7 @@ def serving(memory):
         server.should_exit = True
         thread.join()
 
-    server.stop = stop
+    server.memory, server.stop = memory, stop
     headers, limits = {"Authorization": f"Bearer {server.token}"}, httpx2.Limits(max_connections=None)
     with httpx2.Client(base_url=server.url, headers=headers, limits=limits, timeout=60, trust_env=False) as client:
         server.client = client
@@ -72,8 +78,44 @@ def serving(memory):
             stop()
 
 
+@pytest.fixture
+def model():
+    with ChatModel() as model:
+        yield model
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def server(home, model, site):
+    with Memory(home, **model.settings, **site.settings) as memory, serving(memory) as server:
+        yield server
+        model.answering.set()  # or a test that failed would keep the server waiting
+        model.reflecting.set()
+
+
 def events_of(response):
     return (json.loads(line.removeprefix("data: ")) for line in response.iter_lines() if line.startswith("data: "))
+
+
+def until(kind, events):
+    return next(event for event in events if event["type"] == kind)
+
+
+def history(*texts):
+    return "".join(json.dumps({"session": "imported", "text": text}) + "\n" for text in texts)
+
+
+def add_fact(memory, subject, text, *, kind="fact", at=None):
+    """The user says `text` in a session named after `subject`, and reflection makes a fact of it."""
+    turn = memory.add(text, session=subject, at=at)
+    claims = [Claim(kind, subject, text, text)]
+    [fact] = Journal(memory).reflect(subject, through=turn.id, summary=text, title=subject, claims=claims)
+    return fact
 
 
 def install_guarded_tool(home):
