@@ -76,4 +76,4 @@ class Catalog:
     def places(self, keys: NDArray[np.int64] | list[int]) -> Places:
         """Where `keys` are. Those of other projects, or since removed, are left out."""
         found = np.minimum(np.searchsorted(self.keys, keys), len(self) - 1)
-        return found[self.keys[found] == keys]
+        return np.compress(self.keys[found] == keys, found)

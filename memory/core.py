@@ -154,7 +154,8 @@ class Memory:
         """The latest first, by their own dates. `kind=None` includes notes, documents and sources."""
         with self._store.read() as db:
             rows = db.execute(
-                f"{turns.SESSIONS} WHERE project = ? AND kind = coalesce(?, kind) ORDER BY ended DESC, key DESC LIMIT ?",
+                f"""{turns.SESSIONS} WHERE project = ? AND kind = coalesce(?, kind)
+                    ORDER BY ended DESC, key DESC LIMIT ?""",
                 (self.project, kind, -1 if limit is None else limit),
             )
             return [turns.as_session(row) for row in rows]

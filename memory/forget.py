@@ -118,8 +118,8 @@ def _with_copies(db: sqlite3.Connection, project: str, originals: list[sqlite3.R
     copies = _copy_test(row["text"] for row in originals)
     sessions = {row["session_id"] for row in originals}
     later = db.execute(
-        f"""{turns.TURNS} WHERE turns.project = ? AND turns.key > ? AND (details != '{{}}' OR mark != '' OR role = 'tool')
-            ORDER BY turns.key""",
+        f"""{turns.TURNS} WHERE turns.project = ? AND turns.key > ?
+            AND (details != '{{}}' OR mark != '' OR role = 'tool') ORDER BY turns.key""",
         (project, min(row["key"] for row in originals)),
     )
     for row in later:

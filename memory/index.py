@@ -173,7 +173,7 @@ class Index:
         import chromadb
 
         # Chroma would otherwise take its settings from a .env in the current folder.
-        settings = chromadb.Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
+        settings = chromadb.config.Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
         if self._url:
             return chromadb.HttpClient(self._url, settings=settings)
         return chromadb.PersistentClient(str(folder), settings=settings)

@@ -99,9 +99,9 @@ class Journal:
         covered = "reflected" if imported else "summarised"
         with self._store.read() as db:
             rows = db.execute(
-                f"""SELECT id FROM sessions WHERE project = ? AND kind = 'chat'
-                    AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.key AND key > {covered} AND mark != 'lookback')
-                    ORDER BY active DESC, key DESC""",
+                f"""SELECT id FROM sessions WHERE project = ? AND kind = 'chat' AND EXISTS (
+                        SELECT 1 FROM turns WHERE session = sessions.key AND key > {covered} AND mark != 'lookback'
+                    ) ORDER BY active DESC, key DESC""",
                 (self._project,),
             )
             return [session for (session,) in rows]

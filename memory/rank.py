@@ -1,6 +1,5 @@
 """Scores passages for a topic: meaning and keywords, then neighbours, session, speaker and date."""
 
-import re
 import sqlite3
 from dataclasses import dataclass
 
@@ -10,33 +9,31 @@ from numpy.typing import NDArray
 from memoranda.memory.catalog import Catalog, Mask, Places
 from memoranda.memory.embed import Vectors
 from memoranda.memory.keywords import UNSPACED_RUN, occurrences, query_terms
+from memoranda.memory.topic import Topic
 from memoranda.memory.vectors import Space
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
 class Weights:
     meaning: float = 1.0
-    keywords: float = 1.0
+    keywords: float = 4.0
     neighbours: float = 1.0
     session: float = 0.2
-    speaker: float = 1.5
+    speaker: float = 3.0  # for one who is named; half of it for "I" or "you"
     date: float = 3.0
 
 
 WEIGHTS = Weights()
-P = dict(k1=1.2, b=0.5, kw=5.0, b1=0.4, b2=0.15, a1=0.2, a2=0.1, short=150.0, near=100, keyc=100, me=1.0, kfloor=0.0)
 
 _NARROW = 1000  # passages; a period this small is scored exactly, since Chroma filters slowly
 _SAMPLE = 128
 _RELATED_COSINE = 0.27
 _RELATED_SHARE = 0.3
-_FIRST_PERSON = re.compile(r"\b(?:i|my|mine|myself)\b|我(?![们們])", re.IGNORECASE)
-_ASSISTANT = re.compile(
-    r"\byour? (?:\w+ ){0,2}?(?:sa[iy]|t[eo]l[ld]|g[ai]ve|wr[io]te|(?:suggest|recommend|mention|advi[sc]|explain|propos))|你",
-    re.IGNORECASE,
-)
+_SATURATION, _LENGTH_EFFECT = 1.2, 0.5  # BM25's k1 and b
+_BEFORE, _AFTER = (0.4, 0.15), (0.2, 0.1)  # what a passage inherits from the two on each side, nearest first
+_SHORT = 150  # characters; a longer passage inherits less
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ def rank(
     db: sqlite3.Connection,
     catalog: Catalog,
     space: Space,
-    topic: str,
+    topic: Topic,
     vector: Vectors | None,
     *,
     allowed: Mask,
@@ -61,7 +58,7 @@ def rank(
     warnings: list[str],
 ) -> Ranking:
     rows, size = catalog.rows, len(catalog)
-    keywords, share = _keyword_scores(db, catalog, topic)
+    keywords, share = _keyword_scores(db, catalog, topic.text)
     within = np.flatnonzero(allowed)
 
     # Candidates come from both indexes. Their neighbours are then scored too.
@@ -81,19 +78,19 @@ def rank(
     places = places[allowed[places]]
 
     cosine, meaning = _meaning_scores(db, catalog, space, vector, places)
-    if UNSPACED_RUN.search(topic):  # MiniLM finds all Chinese text alike
+    if UNSPACED_RUN.search(topic.text):  # MiniLM finds all Chinese text alike
         cosine, meaning = cosine - 0.35, meaning / 2
     meaning, keywords = WEIGHTS.meaning * meaning, WEIGHTS.keywords * keywords
     own = np.append(np.maximum(meaning + keywords, 0) * ~rows["lookback"], 0)
     # A short turn leans on those around it; a long passage speaks for itself.
-    leaning = np.minimum(P["short"] / rows["length"][places], 1)
+    leaning = np.minimum(_SHORT / rows["length"][places], 1)
     back, forth = before[places], after[places]
-    around = P["b1"] * own[back] + P["b2"] * own[before[back]] + P["a1"] * own[forth] + P["a2"] * own[after[forth]]
+    around = np.dot([*_BEFORE, *_AFTER], own[[back, before[back], forth, after[forth]]])
     _, session = np.unique(rows["session"][places], return_inverse=True)
     session_best = np.zeros(len(places), dtype=np.float32)
     np.maximum.at(session_best, session, own[places])
 
-    parts = {
+    parts: dict[str, Scores] = {
         "meaning": meaning[places],
         "keywords": keywords[places],
         "neighbours": WEIGHTS.neighbours * leaning * around,
@@ -108,26 +105,26 @@ def rank(
 
     related = np.append(((cosine >= _RELATED_COSINE) | (share >= _RELATED_SHARE)) & ~rows["lookback"], False)
     replies = related[back] & rows["by_user"][np.minimum(back, size - 1)] & ~rows["by_user"][places]
-    order = np.lexsort((-places, -sum(parts.values())))
+    order = np.lexsort((-places, -np.sum(list(parts.values()), axis=0)))
     return Ranking(
         places[order], {name: part[order] for name, part in parts.items()}, (related[places] | replies)[order]
     )
 
 
 def _keyword_scores(db: sqlite3.Connection, catalog: Catalog, topic: str) -> tuple[Scores, Scores]:
-    """BM25, on a scale like that of the meaning scores; and the share of the query's weight that each passage holds."""
+    """BM25, as a share of the best; and the share of the query's weight that each passage holds."""
     scores, held = np.zeros((2, len(catalog)), dtype=np.float32)
     whole = 0.0
     for term, weight in query_terms(topic).items():
         places, counts = np.unique(catalog.places(occurrences(db, term)), return_counts=True)
         rarity = weight * np.log(1 + (len(catalog) + 1) / (max(len(places), 1) + 0.5))
-        length = 1 - P["b"] + P["b"] * catalog.rows["length"][places] / catalog.mean_length
-        scores[places] += rarity * counts * (P["k1"] + 1) / (counts + P["k1"] * length)
+        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * catalog.rows["length"][places] / catalog.mean_length
+        scores[places] += rarity * counts * (_SATURATION + 1) / (counts + _SATURATION * length)
         held[places] += rarity
         whole += rarity
     if not scores.any():
         return scores, held
-    return P["kw"] * scores / max(scores.max(), P["kfloor"] * whole), held / whole
+    return scores / scores.max(), held / whole
 
 
 def _meaning_scores(
@@ -146,25 +143,12 @@ def _meaning_scores(
     return cosine, standard
 
 
-def _asked_about(catalog: Catalog, topic: str, places: Places) -> Scores:
+def _asked_about(catalog: Catalog, topic: Topic, places: Places) -> Scores:
     rows = catalog.rows[places]
-    named = [
-        number
-        for name, number in catalog.speakers.items()
-        if name not in ("user", "assistant", "tool", "document", "web", "python") and _mentions(topic, name)
-    ]
-    if named:
-        return np.isin(rows["speaker"], named).astype(np.float32)
-    if _ASSISTANT.search(topic):
-        return (rows["spoken"] & ~rows["by_user"]).astype(np.float32)
-    return (rows["by_user"] * (P["me"] if _FIRST_PERSON.search(topic) else P.get("nome", 0))).astype(np.float32)
-
-
-def _mentions(topic: str, name: str) -> bool:
-    first_name = name.lower().split()[0] if name.strip() else name
-    return first_name in topic.lower() and bool(
-        re.search(rf"(?<![a-z]){re.escape(first_name)}(?![a-z])", topic.lower())
-    )
+    if topic.speakers:
+        return np.isin(rows["speaker"], [catalog.speakers.get(name, -1) for name in topic.speakers]).astype(np.float32)
+    asked = rows["spoken"] & (rows["by_user"] == (topic.role == "user")) & bool(topic.role)
+    return np.asarray(asked / 2, dtype=np.float32)
 
 
 def _best(scores: Scores, count: int) -> Places:

@@ -16,6 +16,7 @@ from memoranda.memory.lookback import look_back
 from memoranda.memory.rank import Ranking, rank
 from memoranda.memory.records import Hit, Hits
 from memoranda.memory.store import Store
+from memoranda.memory.topic import Topic, read_topic
 from memoranda.memory.turns import session_row
 from memoranda.memory.vectors import SMALL_BACKLOG, TAIL, Space, delay_warning
 from memoranda.memory.when import read_time
@@ -51,7 +52,9 @@ class Recaller:
         if (query.since or query.until) and not reading.topic:  # explicit dates outrank the phrase
             reading = Reading("", "the given range", looks_back=True, since=query.since, until=query.until)
         warnings = [reading.warning] if reading.warning else []
-        vector = self._query_vector(reading.topic, warnings) if reading.topic else None
+        with self._store.read() as db:
+            topic = read_topic(reading.topic, self.catalog(db).speakers)
+        vector = self._query_vector(topic.text, warnings) if topic.text else None
 
         with self._store.read() as db:
             catalog = self.catalog(db)
@@ -59,7 +62,7 @@ class Recaller:
             if not reading.topic:
                 hits = look_back(db, catalog, np.flatnonzero(allowed), query.budget)
             elif allowed.any():
-                hits = self._by_topic(db, catalog, query, reading, vector, allowed, warnings)
+                hits = self._by_topic(db, catalog, query, reading, topic, vector, allowed, warnings)
             else:
                 hits = Hits()
         hits.reading = period.describe(reading)
@@ -71,9 +74,8 @@ class Recaller:
         space = self._space
         try:
             if (backlog := space.backlog()) > SMALL_BACKLOG:
-                warnings.append(
-                    f"{backlog:,} passages aren't embedded yet, so only keywords find them. `memoranda index` embeds them."
-                )
+                waiting = f"{backlog:,} passages aren't embedded yet, so only keywords find them."
+                warnings.append(f"{waiting} `memoranda index` embeds them.")
             elif backlog:
                 space.embed(most=SMALL_BACKLOG)
             if space.is_empty():
@@ -93,7 +95,8 @@ class Recaller:
 
     def _allowed(self, db: sqlite3.Connection, catalog: Catalog, query: Query, reading: Reading) -> Mask:
         rows = catalog.rows
-        current = session_row(db, self._project, query.current_session or "")
+        session = session_row(db, self._project, query.current_session or "")
+        current = session["key"] if session else None
         allowed = np.ones(len(catalog), dtype=np.bool_)
         if query.since or query.until:
             allowed &= period.between(catalog, query.since, query.until)
@@ -102,14 +105,12 @@ class Recaller:
             if reading.since or reading.until:
                 allowed &= period.between(catalog, reading.since, reading.until)
             if reading.sessions:
-                keys = period.numbered_sessions(
-                    db, self._project, reading.sessions, query.now, current and current["key"]
-                )
+                keys = period.numbered_sessions(db, self._project, reading.sessions, query.now, current)
                 allowed &= np.isin(rows["session"], keys)
             if reading.occasion or not reading.topic:
                 allowed &= rows["spoken"]
         if current and reading.topic:
-            allowed &= rows["session"] != current["key"]
+            allowed &= rows["session"] != current
         return allowed
 
     def _by_topic(
@@ -118,6 +119,7 @@ class Recaller:
         catalog: Catalog,
         query: Query,
         reading: Reading,
+        topic: Topic,
         vector: Vectors | None,
         allowed: Mask,
         warnings: list[str],
@@ -127,7 +129,7 @@ class Recaller:
             db,
             catalog,
             self._space,
-            reading.topic,
+            topic,
             vector,
             allowed=allowed,
             dated=period.boost(catalog, reading) if boosts else None,

@@ -66,7 +66,7 @@ def load_settings(**arguments: Any) -> Settings:
     """Settings from arguments, then the environment, `.env` (API keys only), `config.toml` and the defaults."""
     given = _from_environment() | {name: value for name, value in arguments.items() if value is not None}
     home = Path(given.get("home") or user_data_path("memoranda", appauthor=False)).expanduser().absolute()
-    values = _from_config(home / "config.toml") | _from_dotenv() | given | {"home": home}
+    values: dict[str, Any] = _from_config(home / "config.toml") | _from_dotenv() | given | {"home": home}
 
     if unknown := sorted(values.keys() - {setting.name for setting in fields(Settings)}):
         raise InputError(f"There is no setting named {unknown[0]!r}. Check your arguments and {home / 'config.toml'}.")

@@ -154,3 +154,17 @@ def test_projects_never_meet(home):
         assert "marmalade" not in second.summary()
         assert "marmalade" not in "".join(second.export())
         assert not second.forget(matching="marmalade")
+
+
+def test_a_speakers_name_does_not_fetch_greetings(crowded):
+    for number in range(5):
+        crowded.add("Hey Surveyor! Good to see you, Surveyor.", session=f"hello-{number}", speaker="Archivist")
+    crowded.add("I took up the cello.", session="music", speaker="Surveyor")
+    assert crowded.recall("What is the Surveyor's instrument?")[0].session == "music"
+    assert crowded.recall("Surveyor")[0].why["keywords"]
+
+
+def test_a_name_that_is_also_a_small_word_needs_its_capital(crowded):
+    crowded.add("The kiln needs a new lid.", session="lid", speaker="Will")
+    assert "speaker" in crowded.recall("What does Will need for the lid?")[0].why
+    assert "speaker" not in crowded.recall("When will the lid come?")[0].why

@@ -53,6 +53,7 @@ def test_a_backup_is_whole_while_others_write(memory, tmp_path):
         with Memory(tmp_path / f"copy-{copy}") as restored:
             said = [turn.text for turn in restored.turns("s")]
             assert said == [filler(n) for n in range(len(said))]
+            restored.catch_up()  # the copy may have come between a text and its vector
             assert restored.check() == []
 
 
