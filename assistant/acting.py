@@ -1,7 +1,6 @@
 """Runs the actions of one decision: approved, checked, timed and capped."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -17,7 +16,10 @@ from memoranda.text import storable
 from memoranda.tools.tool import Output, Tool
 
 OUTPUT_CHARACTERS = 20_000
-FAILURES = 3  # decisions in a row in which every call of a tool failed
+# A tool is switched off after so many decisions in a row in which all its calls failed. Different errors get longer:
+# they are often code being debugged, or one page after another.
+SAME_FAILURES = 3
+FAILURES = 6
 
 Approve = Callable[[str, dict[str, Any]], bool]
 
@@ -37,16 +39,17 @@ class Actor:
         self, tools: Sequence[Tool], sources: OrderedSources, allowance: Allowance, approve: Approve | None
     ) -> None:
         self.tools = {tool.name: tool for tool in tools}  # those that are still on
+        self.switched_off: list[str] = []
         self.steps: list[Step] = []
         self._sources = sources
         self._allowance = allowance
         self._approve = approve
-        self._failures: Counter[str] = Counter()
+        self._failures: dict[str, list[str]] = {}  # each tool's errors since it last worked
 
     def fault_in(self, action: Action) -> str | None:
         """What the model got wrong in `action`."""
         if action.name not in self.tools:
-            cause = "is switched off" if self._failures[action.name] >= FAILURES else "is an unknown tool"
+            cause = "is switched off" if action.name in self.switched_off else "is an unknown tool"
             return f"{action.name!r} {cause}. The tools are: {', '.join(self.tools)}."
         try:
             self.tools[action.name].check(action.args)
@@ -120,10 +123,12 @@ class Actor:
     def _switch_off(self, latest: Sequence[Step]) -> list[str]:
         notes = []
         for name in dict.fromkeys(step.name for step in latest):
-            worked = any(step.ok for step in latest if step.name == name)
-            self._failures[name] = 0 if worked else self._failures[name] + 1
-            if self._failures[name] >= FAILURES:
+            calls = [step for step in latest if step.name == name]
+            errors = [] if any(step.ok for step in calls) else [*self._failures.get(name, ()), calls[-1].output]
+            self._failures[name] = errors
+            if len(errors) >= FAILURES or errors.count(calls[-1].output) >= SAME_FAILURES:
                 del self.tools[name]
+                self.switched_off.append(name)
                 notes.append(f"{name} keeps failing, and is switched off for this run.")
         return notes
 

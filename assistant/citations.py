@@ -24,7 +24,8 @@ class Evidence:
     recollection: Recollection
 
     def check(self, citation: Citation) -> Source:
-        marker, quote = citation.marker, citation.quote
+        named = self.sources.find(str(citation.source))  # by its URL, in place of its number
+        marker, quote = str(named.number) if named else citation.marker, citation.quote
         if marker.startswith("M") and (hit := self.recollection.get(marker)):
             found = bool(quote) and (contains_quote(hit.text, quote) or self.recollection.turn_holds(hit, quote))
             return Source(marker, f"memory:{hit.id}", hit.title, quote, found, hit.page)
@@ -43,7 +44,9 @@ class Evidence:
         return checked + [Source("", url, "", "", verified=False) for url in strange]
 
     def _met(self, url: str, shown: str) -> bool:
-        texts = [shown, *(source.url for source in self.sources)]
+        if self.sources.trusts(url):
+            return True
+        texts = [shown, *(snippet for source in self.sources for snippet in source.snippets)]
         texts += (page.text for source in self.sources for page in source.pages)
         whole = re.compile(re.escape(url.partition("#")[0].rstrip("/")) + r"(?!/?[\w%=&-]|\.\w)")
         return any(whole.search(text) for text in texts)

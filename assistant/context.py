@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import zip_longest
+from typing import Any
 
 from memoranda.assistant.quoting import author_of, date_of, quote, quote_hit, shorten
 from memoranda.memory.records import Hit, Hits, Session, Turn
@@ -129,9 +130,20 @@ def attached_layer(texts: Sequence[str], budget: int) -> str:
     return "\n".join(_within(text, budget // len(shown)) for text in shown)
 
 
+def verified_citations(turn: Turn) -> list[dict[str, Any]]:
+    """As stored with an answer. Details can come from an imported file, so their shape isn't trusted."""
+    sources = turn.details.get("sources")
+    cited = [source for source in sources if isinstance(source, dict)] if isinstance(sources, list) else []
+    return [
+        source
+        for source in cited
+        if source.get("verified") and all(isinstance(source.get(name), str) for name in ("url", "quote"))
+    ]
+
+
 def verified_urls(turn: Turn) -> list[str]:
     """The pages and files that an answer quoted."""
-    urls = (source["url"] for source in turn.details.get("sources", ()) if source["verified"])
+    urls = (source["url"] for source in verified_citations(turn))
     return [url for url in dict.fromkeys(urls) if not url.startswith("memory:")]
 
 

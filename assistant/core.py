@@ -57,6 +57,8 @@ class Assistant:
         **settings: Any,
     ) -> None:
         given = {name: value for name, value in settings.items() if value is not None}
+        if memory and given.get("project", memory.project) != memory.project:
+            raise InputError(f"This memory is of the project {memory.project!r}. Give `project` to Memory instead.")
         self.settings = _settings(memory, given | {"model": model} if isinstance(model, str) else given)
         if model is None or isinstance(model, str):
             self.model = load_model(self.settings.model, self.settings)

@@ -49,7 +49,7 @@ def digest(memory: Memory, sessions: Sequence[str]) -> Iterator[Notice]:
             failures += 1
             if failures == min(FAILURES, len(sessions)):
                 raise
-            yield Notice(f"{place} Skipped “{memory.session(session).title}”: {error}", warning=True)
+            yield Notice(f"{place} Skipped “{memory.session(session).title or session}”: {error}", warning=True)
         else:
             failures = 0
             yield Notice(f"{place} {memory.session(session).title} ({facts} new fact{'' if facts == 1 else 's'})")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from memoranda.assistant.models import load_model
 from memoranda.assistant.models.base import Message, Request
+from memoranda.assistant.models.checkpoint import Checkpoint
 from memoranda.errors import MemorandaError
 from memoranda.memory.core import Memory
 from memoranda.settings import Settings
 from memoranda.tools.sandbox import sandbox_status
 
 _PROBE = Request("", [Message("user", "Reply with the word OK.")], seconds=15)
-_STRONGER = "For a stronger one, set GEMINI_API_KEY, or MEMORANDA_MODEL=openai:NAME."
+_STRONGER = "For a stronger model, set GEMINI_API_KEY, or MEMORANDA_MODEL=openai:NAME."
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,20 @@ def _model(check: str, name: str, settings: Settings) -> Check:
     try:
         model = load_model(name, settings)
         if model.embedded:
-            pending = model.preparation()
-            state = f"Its first use does this: {pending}" if pending else "It is ready."
-            return Check(check, True, f"{name} runs on this machine. {state} {_STRONGER}")
+            return _embedded(check, name)
         model.generate(_PROBE)
     except MemorandaError as error:
         return Check(check, False, str(error))
     return Check(check, True, f"{name} answers.")
+
+
+def _embedded(check: str, name: str) -> Check:
+    checkpoint = Checkpoint(name.partition(":")[2])
+    if checkpoint.folder.is_dir():
+        return Check(check, True, f"{name} is ready on this machine. {_STRONGER}")
+    if work := checkpoint.work_ahead():
+        return Check(check, True, f"{name} is set up at its first use. {work} {_STRONGER}")
+    return Check(check, False, f"{name} can't be set up. Check the network, and that it names a plain Llama model.")
 
 
 def _memory(settings: Settings) -> list[Check]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memoranda.assistant.acting import Actor, Approve
-from memoranda.assistant.citations import Evidence, complaint, was_read
+from memoranda.assistant.citations import Evidence, complaint, urls_in, was_read
 from memoranda.assistant.compact import CompactDialect
 from memoranda.assistant.context import Budgets, Layers, latest_turns, verified_urls
 from memoranda.assistant.conversation import Conversation
@@ -86,6 +86,7 @@ class Inquiry:
         self.tools = self._tools(setup, goal, sandbox)
         self._setup, self._goal, self._earlier = setup, goal, earlier
         self._stored: dict[str, str | None] = {}  # the id in memory of each URL that was read
+        self._stored_snippets: list[str | None] = []
         self._dialect = setup.dialect(list(self.tools.values()), setup.settings)
 
         self._room = setup.context_tokens - self._dialect.overhead() - _RESERVED
@@ -132,14 +133,16 @@ class Inquiry:
         for source in self.cited:
             if not source.verified:
                 yield Notice(f"Unverified: {complaint(source)}.", warning=True)
-        if self.sources.searches_failed and not self.sources.searches_found:
+        unfinished_search = any(step.name == "search_web" and not step.ok for step in self.steps)
+        if (self.sources.searches_failed or unfinished_search) and not self.sources.searches_found:
             self.answer += f"\n\n*{NO_SEARCH_RESULTS}*"
             yield Notice(NO_SEARCH_RESULTS, warning=True)
 
     def provenance(self, question: Turn) -> dict[str, Any]:
         """What this run was shown, so that forgetting any of it reaches what the run wrote."""
         shown = [question.id, *(turn.id for turn in self._recent), *(hit.id for hit in self.recollection.hits)]
-        return {"uses": list(dict.fromkeys(shown)), "read": list(filter(None, self._stored.copy().values()))}
+        read = filter(None, [*self._stored.copy().values(), *self._stored_snippets])
+        return {"uses": list(dict.fromkeys(shown)), "read": list(dict.fromkeys(read))}
 
     def stored_citations(self) -> list[dict[str, Any]]:
         return [plain(source) | {"stored": self._stored_as(source)} for source in self.cited]
@@ -153,7 +156,8 @@ class Inquiry:
         output = setup.dialect.budgets.within(setup.context_tokens * 2 // 3).output
         characters = min(output * CHARACTERS_A_TOKEN, EXCERPT_CHARACTERS)
         tools = [search_web(setup.settings, self.sources), read_page(setup.settings, self.sources, goal, characters)]
-        if allowed := [*setup.files, *setup.settings.allow_paths]:
+        allowed = [*setup.files, *setup.settings.allow_paths]
+        if allowed or not setup.model.embedded:  # a small model would reach for it even with nothing to read
             tools.append(read_file(self.sources, allowed, goal, characters))
         tools.append(execute_python_code(sandbox))
         if setup.conversation.memory:
@@ -176,7 +180,9 @@ class Inquiry:
         source = self.sources.find(cited.url)
         if source and cited.verified and not was_read(source, cited.quote):
             snippets = [Page("\n\n".join(source.snippets))]
-            return self._setup.conversation.keep_source(source.url, source.title, snippets, web=True)
+            stored = self._setup.conversation.keep_source(source.url, source.title, snippets, web=True)
+            self._stored_snippets.append(stored)
+            return stored
         return self._stored.get(cited.url)
 
     def _shown(self) -> str:
@@ -184,5 +190,13 @@ class Inquiry:
         texts = [self._goal, *(turn.text for turn in self._earlier if turn.role != "assistant")]
         texts += (url for turn in self._earlier for url in verified_urls(turn))
         texts += (f"{hit.url or ''} {hit.text}" for hit in self.recollection.hits)
-        texts += (step.output for step in self.steps if step.ok)
+        texts += (_without_own_urls(step) for step in self.steps if step.ok)
         return "\n".join(texts)
+
+
+def _without_own_urls(step: Step) -> str:
+    """A tool can repeat its arguments, as code does when it prints a URL."""
+    output = step.output
+    for url in urls_in(" ".join(map(str, step.args.values())).replace("'", " ")):
+        output = output.replace(url, "")
+    return output

@@ -9,11 +9,14 @@ from typing import Any, TypeVar
 
 from memoranda.assistant.events import Usage
 from memoranda.assistant.models.base import Model, Reply, Request
+from memoranda.assistant.transcript import message_tokens
 from memoranda.errors import MemorandaError
+from memoranda.tokens import count_tokens
 
 POLL_SECONDS = 0.05
 
 _RESERVE = 0.15  # of time and tokens, kept for the answer
+_TWO_MORE = 2.5  # what a step and then the answer cost, in last requests: each prompt is longer than the one before
 
 Value = TypeVar("Value")
 
@@ -31,7 +34,7 @@ class Allowance:
         self._seconds = seconds
         self._tokens = tokens
         self._stop = stop
-        self._halted = False
+        self._halted = threading.Event()
         self._started = time.monotonic()
         self._deadline = self._started + seconds
         self._usage = Usage()
@@ -40,13 +43,17 @@ class Allowance:
 
     def generate(self, request: Request) -> Reply:
         self.check()
-        request = replace(request, seconds=max(self.seconds_left(), self._seconds * _RESERVE))
+        seconds = max(self.seconds_left(), self._seconds * _RESERVE)
+        request = replace(request, seconds=seconds, stop=self._stop or self._halted)
         if self._stop is None:
             reply = self._model.generate(request)
         else:
             pending = in_background(lambda: self._model.generate(request))
             self.wait_for(pending, float("inf"))
             reply = pending.result()
+        if not reply.input_tokens:  # some servers report no usage, and the limit must hold all the same
+            sent = count_tokens(request.system) + sum(map(message_tokens, request.messages))
+            reply = replace(reply, input_tokens=sent, output_tokens=count_tokens(reply.text))
         with self._lock:
             self._usage.requests += 1
             self._usage.input_tokens += reply.input_tokens
@@ -59,7 +66,7 @@ class Allowance:
         if self.working_seconds() <= 0:
             return f"the time limit of {self._seconds:g} s (max_seconds)"
         left = self._tokens - self._usage.input_tokens - self._usage.output_tokens
-        if left < max(self._tokens * _RESERVE, 2 * self._last_tokens):
+        if left < max(self._tokens * _RESERVE, _TWO_MORE * self._last_tokens):
             return f"the limit of {self._tokens:,} tokens (max_tokens)"
         return None
 
@@ -85,12 +92,12 @@ class Allowance:
         return pending.done()
 
     def check(self) -> None:
-        if self._halted or (self._stop and self._stop.is_set()):
+        if self._halted.is_set() or (self._stop and self._stop.is_set()):
             raise StoppedError
 
     def halt(self) -> None:
         """Stops whatever still draws on this allowance."""
-        self._halted = True
+        self._halted.set()
 
     def usage(self) -> Usage:
         return replace(self._usage, seconds=round(time.monotonic() - self._started, 3))

@@ -69,7 +69,9 @@ class Loop:
                     yield _cut_short(limit)
                 return decision
             if decision.actions:
-                faults = [fault for action in decision.actions if (fault := self.actor.fault_in(action))]
+                # Calling a tool that was switched off is futile but well formed: the step limit bounds that.
+                live = [action for action in decision.actions if action.name not in self.actor.switched_off]
+                faults = [fault for action in live if (fault := self.actor.fault_in(action))]
                 mistakes = self._count(mistakes, faults[0]) if len(faults) == len(decision.actions) else 0
                 yield from self._act(number, decision, reply)
             elif draft or not (failed := self._failed_citations(decision)):
@@ -95,12 +97,12 @@ class Loop:
         return self.allowance.generate(self.dialect.request(messages, tools, self.actor.steps))
 
     def _act(self, number: int, decision: Decision, reply: Reply) -> Generator[Event, None, None]:
-        first, were_on = len(self.actor.steps), set(self.actor.tools)
+        first, were_off = len(self.actor.steps), len(self.actor.switched_off)
         notes = yield from self.actor.act(number, decision)
         self.transcript.add(
             Round(reply, [(step.name, step.output, step.ok) for step in self.actor.steps[first:]], notes)
         )
-        for name in sorted(were_on - set(self.actor.tools)):
+        for name in self.actor.switched_off[were_off:]:
             yield Notice(f"{name} kept failing, and was switched off for this run.", warning=True)
 
     def _count(self, mistakes: int, latest: str) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from memoranda.assistant.context import verified_citations
 from memoranda.assistant.limits import in_background
 from memoranda.documents import Document
 from memoranda.errors import MemorandaError, ToolError
@@ -32,8 +33,8 @@ class Recheck:
 
 def recheck(memory: Memory, session: str) -> list[Recheck]:
     """A result for each verified quote of a page or file. Later recall marks the findings whose source changed."""
-    cited = [source for turn in memory.turns(session) for source in turn.details.get("sources", ())]
-    cited = [source for source in cited if source["verified"] and _can_be_read_again(source["url"])]
+    cited = [source for turn in memory.turns(session) for source in verified_citations(turn)]
+    cited = [source for source in cited if _can_be_read_again(source["url"])]
     urls = list(dict.fromkeys(source["url"] for source in cited))
     results: dict[tuple[str, str], Recheck] = {}
     for start in range(0, len(urls), _AT_ONCE):
@@ -80,7 +81,9 @@ def _flag(journal: Journal, cited: Sequence[dict[str, Any]], results: dict[tuple
         if source.get("stored") and result.status != "unreachable":
             checks.setdefault(source["stored"], []).append(result)
     today = datetime.now().astimezone().date()
-    for stored, checked in checks.items():
-        gone = list(dict.fromkeys(result.quote for result in checked if result.status == "changed"))
-        caveat = f"Source changed: on {today}, {checked[0].url} no longer held what was quoted from it."
-        journal.flag_source(stored, caveat if gone else None, gone)
+    gone = {stored: [each.quote for each in checked if each.status == "changed"] for stored, checked in checks.items()}
+    for stored in sorted(checks, key=lambda stored: bool(gone[stored])):  # marks last: an answer may cite both kinds
+        caveat = f"Source changed: on {today}, {checks[stored][0].url} no longer held what was quoted from it."
+        journal.flag_source(
+            stored, caveat if gone[stored] else None, gone[stored] or [each.quote for each in checks[stored]]
+        )

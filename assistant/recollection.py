@@ -6,12 +6,14 @@ from memoranda.assistant.context import fit_hits, period_lines, with_hits
 from memoranda.assistant.quoting import author_of, date_of
 from memoranda.errors import InputError
 from memoranda.memory.core import Memory
+from memoranda.memory.keywords import STOP_WORDS
 from memoranda.memory.records import Hit, Hits
 from memoranda.quotes import contains_quote
 from memoranda.tools.tool import Tool, tool
 
 _TEXT_SHARE = 0.6  # of a budget; the rest goes to dates, authors and tags
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+|[^\W\d]{4,}")
+_REPORTING = {"said", "told", "mentioned", "wrote", "noted", "according", "earlier", "previously", *STOP_WORDS}
 _ECHO_NOVELTY = 0.35  # the share of an echo's words that may be its own
 
 
@@ -41,7 +43,7 @@ class Recollection:
             return False
 
     def is_echoed_by(self, answer: str, question: str) -> bool:
-        words = set(_WORD.findall(answer.lower()))
+        words = set(_WORD.findall(answer.lower())) - _REPORTING
         asked = set(_WORD.findall(question.lower()))
         recalled = set(_WORD.findall(" ".join(hit.text for hit in self.hits).lower()))
         return bool(words & recalled - asked) and len(words - recalled - asked) <= _ECHO_NOVELTY * len(words)

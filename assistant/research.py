@@ -16,8 +16,9 @@ from memoranda.assistant.citations import urls_in
 from memoranda.assistant.events import Answered, Event, Notice, Observed, Recalled, Result, Step
 from memoranda.assistant.inquiry import Inquiry, Setup
 from memoranda.assistant.limits import POLL_SECONDS, Allowance, in_background
-from memoranda.assistant.planner import Planner
+from memoranda.assistant.planner import Planner, Verdict
 from memoranda.assistant.report import Finding, as_source, markdown, merged, without_strange_markers
+from memoranda.errors import ModelError
 from memoranda.memory.core import Memory
 from memoranda.memory.journal import Journal
 from memoranda.memory.records import Turn
@@ -48,6 +49,7 @@ class Research:
         self._conversation = setup.conversation
         self._turns = _unfinished(setup.conversation.turns(), topic) if resume else []  # the topic's is the first
         self._overview = Inquiry(setup, topic, open_sandbox(setup.settings))
+        self._failures: dict[str, ModelError] = {}  # by sub-question
         self._steps = [Step(**step) for turn in self._stage("finding") for step in turn.details.get("steps", ())]
         self._warnings = [warning for turn in self._stage("finding") for warning in turn.details.get("warnings", ())]
 
@@ -79,6 +81,8 @@ class Research:
             yield from self._answer_all(allowance)
         if limit := allowance.nearly_spent():
             yield Notice(f"The research was cut short by {limit}.", warning=True)
+        for question in filter(self._failures.__contains__, self._unanswered()):
+            yield Notice(f"“{question}” stays open. {self._failures[question]}", warning=True)
         yield Notice("Writing the report.")
         yield from self._report(planner, allowance)
 
@@ -89,16 +93,21 @@ class Research:
             if not allowance.nearly_spent():
                 yield from (Notice(f"Researching: {question}") for question in batch)
                 yield from self._answer_at_once(batch, allowance)
+        if self._failures and not self._findings():
+            raise next(iter(self._failures.values()))
 
     def _answer_at_once(self, questions: Sequence[str], allowance: Allowance) -> Iterator[Event]:
-        """A sub-question's failure is raised only when the others have been stored."""
+        """A sub-question on which the model fails stays open, so that one refusal can't hold up the report."""
         news: SimpleQueue[tuple[_Part, Event | None]] = SimpleQueue()
         workers = [in_background(partial(self._pursue, question, allowance, news)) for question in questions]
         while not all(worker.done() for worker in workers) or not news.empty():
             with suppress(Empty):
                 yield from self._receive(*news.get(timeout=POLL_SECONDS))
-        for worker in workers:
-            worker.result()
+        for question, worker in zip(questions, workers, strict=True):
+            try:
+                worker.result()
+            except ModelError as error:
+                self._failures[question] = error
 
     def _pursue(self, question: str, allowance: Allowance, news: SimpleQueue[tuple[_Part, Event | None]]) -> None:
         goal = f"{question}\n\nThis is one part of a research on: {self._topic}\nRead sources, and quote them."
@@ -129,7 +138,7 @@ class Research:
         findings = self._findings()
         stored = [source for finding in findings for source in finding.sources]
         sources = list(dict.fromkeys(map(as_source, stored)))
-        verdict = yield from planner.conclusion(findings)
+        verdict = (yield from planner.conclusion(findings)) if findings else Verdict()
 
         texts = [verdict.final_answer, *verdict.disagreements, *verdict.open_questions]
         met = "\n".join([self._topic, *(finding.answer for finding in findings), *(source.url for source in sources)])

@@ -31,7 +31,8 @@ class TracedModel:
         self._model.prepare()
 
     def generate(self, request: Request) -> Reply:
-        self._log("request", replace(request, messages=[replace(message, state=None) for message in request.messages]))
+        messages = [replace(message, state=None) for message in request.messages]
+        self._log("request", replace(request, messages=messages, stop=None))
         try:
             reply = self._model.generate(request)
         except ModelError as error:

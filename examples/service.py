@@ -33,7 +33,10 @@ class Worker:
 
 
 def ask_the_user(name: str, args: dict[str, Any]) -> bool:
-    return input(f"Allow {name} with {args}? [y/N] ").strip().lower() == "y"
+    try:
+        return input(f"Allow {name} with {args}? [y/N] ").strip().lower() == "y"
+    except EOFError:  # nobody to ask
+        return False
 
 
 def main(question: str) -> None:

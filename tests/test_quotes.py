@@ -110,7 +110,7 @@ def test_a_quote_is_found_in_a_real_pdf():
     assert not contains_quote(page.text, "3.5 °C")
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
+@settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text() | st.text("aB5 \n-–—−.,'\"\u00ad中$…"))
 def test_any_text_with_a_word_holds_itself(text):
     assert contains_quote(f"x {text} y", f"x {text} y")

@@ -46,6 +46,21 @@ for link in map(pathlib.Path, links):
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(target)
 """
+_DRAWS = re.compile(r"savefig|plot|plt\.")
+# Code written as for a script picks a backend without a screen, or saves a file in a folder that nobody else sees.
+_SHOW_UNSEEN_PLOTS = """\
+import io, pathlib, sys
+from IPython.display import Image, display
+pngs = []
+if pyplot := sys.modules.get("matplotlib.pyplot"):
+    for number in pyplot.get_fignums():
+        pyplot.figure(number).savefig(drawn := io.BytesIO(), format="png")
+        pngs.append(drawn.getvalue())
+    pyplot.close("all")
+saved = (file for folder in folders for file in sorted(pathlib.Path(folder).glob("*.png")) if not file.is_symlink())
+for png in pngs or (file.read_bytes() for file in saved if file.stat().st_mtime >= since):
+    display(Image(png))
+"""
 
 
 class Kernel:
@@ -86,8 +101,12 @@ class Kernel:
                 transcript.write_line(f"[{name} could not be copied in: {failure.splitlines()[-1]}]")
 
     def run(self, code: str, transcript: Transcript) -> None:
+        started = time.time()
         if failure := self._execute(code, transcript):
             raise ToolError(failure)
+        if _DRAWS.search(code) and not transcript.plots:
+            names = {"since": started, "folders": [".", "/tmp"] if self._confined else ["."]}
+            self._execute(f"exec({_SHOW_UNSEEN_PLOTS!r}, {names!r})", transcript)
 
     def abort(self) -> None:
         self._kill()

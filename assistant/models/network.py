@@ -50,7 +50,7 @@ class Network:
         """Read `tokens`, or load what an earlier process made of them. Only the latest start stays on disk."""
         if self._shared(tokens) == len(tokens):
             return
-        path = self._folder / f"start-{hashlib.sha256(np.array(tokens, np.int32)).hexdigest()[:16]}.npy"
+        path = self._folder / f"start-{hashlib.sha256(np.array(tokens, np.int32).tobytes()).hexdigest()[:16]}.npy"
         try:
             kept = np.load(path, mmap_mode="r")
         except (OSError, ValueError, EOFError):

@@ -68,7 +68,7 @@ class OpenAIModel:
         settings = self._settings
         # OpenAI's own models refuse the older name of the limit, and Ollama knows no other.
         limit = "max_tokens" if settings.openai_base_url else "max_completion_tokens"
-        arguments = {
+        arguments: dict[str, Any] = {
             "model": self._model,
             "messages": [{"role": "system", "content": request.system}, *_messages(request.messages)],
             "temperature": settings.temperature,

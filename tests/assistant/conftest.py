@@ -2,13 +2,6 @@ import pytest
 
 from memoranda import Assistant
 from support.scripted import ScriptedModel
-from support.site import Site
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from memoranda.assistant.citations import markers_in, urls_in
 from memoranda.assistant.inquiry import NO_SEARCH_RESULTS
 from memoranda.assistant.recheck import recheck
 from memoranda.errors import InputError, ModelError
+from memoranda.memory.journal import Journal
 from support.pdf import make_pdf
 from support.scripted import ScriptedModel, act, answer, call, text_of
 from support.site import Reply, article
@@ -66,6 +67,31 @@ def test_a_url_or_marker_that_the_run_never_met_is_unverified(forgetful, site, u
     strange = ["7", "M3", f"{url}-2", url[:-1], f"{url}/x"]
     assert [source.marker or source.url for source in result.sources if not source.verified] == strange
     assert len(result.warnings) == len(strange)
+
+
+def test_the_model_cannot_vouch_for_a_url_by_printing_it_or_failing_to_open_it(forgetful, site):
+    printed, missing = f"{site.url}/printed", f"{site.url}/missing"
+    actions = act(call("execute_python_code", code=f"print('{printed}')"), call("read_page", url=missing))
+    assistant = forgetful(actions, answer(f"See {printed} and {missing}."), approve=lambda *_: True, **site.settings)
+    assert [(each.url, each.verified) for each in assistant.ask("Go").sources] == [(printed, False), (missing, False)]
+
+
+def test_a_source_may_be_cited_by_its_url(forgetful, site, url):
+    result = forgetful(read(url), answer("At 1280 [1].", (url, TRUE)), **site.settings).ask(f"Read {url}")
+    assert [(source.marker, source.verified) for source in result.sources] == [("1", True)]
+
+
+def test_with_nothing_attached_no_file_can_be_read(forgetful, tmp_path):
+    (tmp_path / "notes.md").write_text(TRUE)
+    [step] = forgetful(act(call("read_file", path="notes.md")), answer("Ok")).ask("Read notes.md").steps
+    assert not step.ok and "not among the files that the user attached" in step.output
+
+
+def test_imported_citations_of_any_shape_are_harmless(memory, scripted):
+    for sources in ("text", [7, {"verified": True}, {"verified": True, "url": 1, "quote": None}]):
+        Journal(memory).write("s", "An old answer.", role="assistant", details={"sources": sources})
+    assert recheck(memory, "s") == []
+    assert scripted(answer("Ok"), session="s").ask("Go on").answer == "Ok"
 
 
 def test_code_and_data_hold_no_markers():

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -6,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memoranda import tool
-from memoranda.assistant.acting import OUTPUT_CHARACTERS
+from memoranda.assistant.acting import FAILURES, OUTPUT_CHARACTERS
 from memoranda.assistant.loop import LAST_CALL, MISTAKES
 from memoranda.assistant.models.base import Reply
 from memoranda.errors import ModelError
@@ -149,6 +150,18 @@ def test_a_tool_that_keeps_failing_is_switched_off(forgetful):
     assert "broken" in offered(assistant.model.requests[-1])
 
 
+def test_a_model_that_insists_on_a_switched_off_tool_still_gets_to_answer(forgetful):
+    assert forgetful(*[act(call("broken"))] * 10, answer("Sorry."), tools=[broken]).ask("Go").answer == "Sorry."
+
+
+def test_different_errors_get_more_tries(forgetful):
+    attempts = [act(call("execute_python_code", code=f"typo_{n}")) for n in range(FAILURES)]
+    assistant = forgetful(*attempts, answer("Sorry."))
+    assistant.ask("Go")
+    is_on = ["execute_python_code" in offered(request) for request in assistant.model.requests]
+    assert is_on == [True] * FAILURES + [False]
+
+
 def test_failures_within_one_decision_count_once(forgetful):
     assistant = forgetful(act(*[call("broken")] * 5), answer("Sorry."), tools=[broken])
     assert assistant.ask("Go").warnings == []
@@ -168,6 +181,15 @@ def test_near_a_limit_the_model_gives_its_best_answer(forgetful, limit, requests
     assert (result.answer, result.usage.requests) == ("My best.", requests)
     assert offered(assistant.model.requests[-1]) == []
     assert "cut short" in result.warnings[0] and named in result.warnings[0]
+
+
+def test_the_token_limit_holds_when_the_server_reports_no_usage(forgetful):
+    assistant = forgetful(
+        otherwise=lambda request: Reply(json.dumps(answers_when_told(request))), tools=[echo], max_tokens=6_000
+    )
+    result = assistant.ask("Go")
+    assert "6,000 tokens" in result.warnings[0]
+    assert 3_000 < result.usage.input_tokens + result.usage.output_tokens <= 6_000
 
 
 def test_the_time_limit_cuts_a_slow_tool_short(forgetful):

@@ -50,9 +50,11 @@ def test_broken_native_arguments_go_back_to_the_model():
 
 
 def test_reflection_goes_to_the_cheaper_model_and_the_trace_holds_no_key(tmp_path):
-    with GeminiServer(answer("Noted."), {"summary": "A key."}) as server:
-        with Assistant(trace=tmp_path / "trace.jsonl", **server.settings) as assistant:
-            assistant.ask(f"My key is {KEY}")
+    with (
+        GeminiServer(answer("Noted."), {"summary": "A key."}) as server,
+        Assistant(trace=tmp_path / "trace.jsonl", **server.settings) as assistant,
+    ):
+        assistant.ask(f"My key is {KEY}")
     assert ["lite" in request.path for request in server.requests] == [False, True]
     trace = (tmp_path / "trace.jsonl").read_text()
     entries = [json.loads(line) for line in trace.splitlines()]

@@ -61,9 +61,11 @@ def test_stop_ends_a_run_that_waits_for_the_model(memory, scripted):
         stop.set()
         release.wait()
 
+    assistant = scripted(FACTORIAL, stalling, session="s")
     with pytest.raises(MemorandaError, match="Stopped"):
-        scripted(FACTORIAL, stalling, session="s").ask("What is 15 factorial?", stop=stop)
+        assistant.ask("What is 15 factorial?", stop=stop)
     release.set()
+    assert assistant.model.requests[-1].stop.is_set()  # so the embedded model stops computing
     assert len(memory.turns("s")[0].details["steps"]) == 1
 
 
@@ -162,6 +164,21 @@ def test_an_unwritable_home_is_a_clear_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(StoreError, match="file"):
         Assistant(model=ScriptedModel(), home=tmp_path / "file" / "home")
+
+
+def test_another_project_reaches_neither_the_context_nor_reflection(home):
+    fact = {"subject": "probe", "text": "The probe is at 45 cm.", "quote": "at 45 cm"}
+    garden = ScriptedModel(answer("Noted."), reflections=[{"summary": "Probe at 45 cm.", "facts": [fact]}])
+    with Assistant(model=garden, project="garden", sandbox="monty") as assistant:
+        assistant.ask("The probe is at 45 cm.")
+        assert "45 cm" in assistant.memory.summary()
+    kiln = ScriptedModel(act(call("search_memory", query="probe")), answer("I don't know."))
+    with Assistant(model=kiln, project="kiln", sandbox="monty") as assistant:
+        assistant.ask("Where is the probe?")
+        assert "45 cm" not in assistant.ask(LAST_TIME).answer
+        with pytest.raises(InputError, match="project 'kiln'"):
+            Assistant(assistant.memory, model=kiln, project="garden")
+    assert not any("45 cm" in text_of(request) for request in kiln.requests + kiln.reflection_requests)
 
 
 def test_settings_carry_over_from_the_memory(home):

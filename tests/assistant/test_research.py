@@ -20,6 +20,7 @@ class Researcher:
         self.topic = f"Celadon glaze, from {' '.join(self.urls.values())}"
         self.started = []
         self.before_answer = lambda name: None
+        self.before_stage = lambda stage: None
         self.conclusion = {"final_answer": "Hot [1] and green [2].", "open_questions": ["Does it craze?"]}
 
     def __call__(self, request):
@@ -30,6 +31,7 @@ class Researcher:
         }
         for stage, reply in stages.items():
             if request.system == prompt(f"research_{stage}"):
+                self.before_stage(stage)
                 return reply
         name = next(name for name in QUOTES if f"\n{name}?\n\nThis is one part" in request.messages[0].text)
         if len(request.messages) == 1 and LAST_CALL not in text_of(request):
@@ -93,11 +95,29 @@ def test_the_conclusion_cannot_invent_a_source(research, researcher):
     assert [warning.split()[1] for warning in result.warnings] == ["https://invented.test/a", "[9]"]
 
 
-def test_it_resumes_with_only_what_is_left(memory, research, researcher):
-    researcher.before_answer = fail_on("heat")
+def run_out_of_quota_after_one_finding(research, researcher):
+    researcher.before_answer, researcher.before_stage = fail_on("heat"), fail_on("gaps")
     with pytest.raises(ModelError):
         research()
-    researcher.before_answer, researcher.started = fail_on(None), []
+    researcher.before_answer = researcher.before_stage = fail_on(None)
+    researcher.started = []
+
+
+def test_a_sub_question_that_the_model_refuses_stays_open(research, researcher):
+    researcher.before_answer = fail_on("heat")
+    researcher.conclusion = {"final_answer": "Green [1]."}
+    result = research()
+    assert "## Open questions\n\n- heat?" in result.answer
+    assert result.warnings == ["“heat?” stays open. Out of quota."]
+
+
+def test_it_fails_when_every_sub_question_does(forgetful):
+    with pytest.raises(ModelError, match="quota"):
+        list(forgetful({"plan": ["a?", "b?"]}, otherwise=ModelError("Out of quota.")).research("Celadon"))
+
+
+def test_it_resumes_with_only_what_is_left(memory, research, researcher):
+    run_out_of_quota_after_one_finding(research, researcher)
     result = research()
     assert researcher.started == ["heat", "cost"]
     assert [source.quote for source in result.sources] == list(QUOTES.values())
@@ -106,11 +126,8 @@ def test_it_resumes_with_only_what_is_left(memory, research, researcher):
 
 
 def test_what_was_forgotten_does_not_come_back_with_a_resume(memory, research, researcher):
-    researcher.before_answer = fail_on("heat")
-    with pytest.raises(ModelError):
-        research()
+    run_out_of_quota_after_one_finding(research, researcher)
     memory.forget(matching="Iron turns it green")
-    researcher.before_answer, researcher.started = fail_on(None), []
     research()
     assert sorted(researcher.started) == ["colour", "cost", "heat"]
 

@@ -2,13 +2,6 @@ import pytest
 
 from memoranda.settings import load_settings
 from memoranda.tools.sources import Sources
-from support.site import Site
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
 
 
 @pytest.fixture

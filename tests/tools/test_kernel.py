@@ -44,6 +44,13 @@ def test_a_table_is_plotted(sandbox):
     assert [base64.b64decode(image)[:4] for image in output.images] == [b"\x89PNG"]
 
 
+@pytest.mark.parametrize("ending", ["plt.show()", "plt.savefig('a.png')", "plt.savefig('b.png'); plt.close()"])
+def test_a_plot_made_as_in_a_script_is_shown_once(sandbox, ending):
+    code = f"import matplotlib.pyplot as plt\nplt.switch_backend('Agg')\nplt.plot([45, 60])\n{ending}"
+    assert len(sandbox.run(code).images) == 1
+    assert sandbox.run("plt.get_fignums()").images == []
+
+
 def test_only_a_png_passes_as_a_plot(sandbox):
     output = sandbox.run("""display({"image/png": '"><script>'}, raw=True)""")
     assert (output.images, output.text) == ([], "[A plot was dropped: it is too large, or not a PNG.]")
