@@ -3,6 +3,7 @@ import os
 import pytest
 
 from memoranda.settings import silence_telemetry
+from support.site import Site
 
 silence_telemetry()
 
@@ -24,3 +25,9 @@ def memory(home):
 
     with Memory(home) as opened:
         yield opened
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running

@@ -14,13 +14,14 @@ from memoranda.text import storable
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HEADLINE_CHARACTERS = 90
+_OPEN_HITS = 5
 
 # Inline, and grey or inherited, so that they survive a sanitiser and suit a light or a dark theme.
 _QUIET = "opacity:0.7;font-size:0.9em"
 _ITEM = "margin:0.5em 0;padding-left:0.8em;border-left:3px solid rgba(128,128,128,0.35)"
 _WARNING = "margin:0.5em 0;padding-left:0.8em;border-left:3px solid #d9930d"
 _WORDS = "white-space:pre-wrap;overflow-wrap:anywhere"
-_CODE = f"{_WORDS};margin:0.3em 0;padding:0.5em;background-color:rgba(128,128,128,0.1);font-size:0.9em"
+_CODE = f"{_WORDS};margin:0.3em 0;padding:0.5em;background-color:rgba(128,128,128,0.1);font:0.9em monospace"
 
 
 def printable(text: str) -> str:
@@ -94,7 +95,9 @@ def answer_text(result: Result) -> str:
 
 
 def hits_card(hits: Hits) -> str:
-    return card(quiet(_found(hits)), *map(_hit, hits), *map(warning, hits.warnings))
+    first, rest = hits[:_OPEN_HITS], hits[_OPEN_HITS:]
+    more = _folded(f"{len(rest):,} more", "".join(map(_hit, rest))) if rest else ""
+    return card(quiet(_found(hits)), *map(_hit, first), more, *map(warning, hits.warnings))
 
 
 def hits_text(hits: Hits) -> str:
@@ -137,12 +140,15 @@ def _source(source: Source) -> str:
     about, place = escape(" ".join(_about(source))), escape(source.url)
     if source.url.lower().startswith(("http://", "https://")):
         place = f'<a href="{place}" target="_blank" rel="noopener noreferrer">{place}</a>'
-    heading = f'<div style="font-size:0.9em;overflow-wrap:anywhere">{about} {place}</div>'
+    heading = (
+        f'<div style="font-size:0.9em;overflow-wrap:anywhere">{about} <span style="opacity:0.7">{place}</span></div>'
+    )
     return f'<div style="{_ITEM if source.verified else _WARNING}">{heading}{quiet(_quoted(source))}</div>'
 
 
 def _about(source: Source) -> list[str]:
-    return list(filter(None, [f"[{source.marker or '?'}]", source.title, source.page and f"(page {source.page})"]))
+    page = f"(page {source.page})" if source.page else ""
+    return list(filter(None, [f"[{source.marker or '?'}]", source.title, page]))
 
 
 def _quoted(source: Source) -> str:
@@ -156,13 +162,13 @@ def _hit(hit: Hit, marker: str = "") -> str:
 
 
 def _origin(hit: Hit) -> str:
-    place = [hit.url or f"session {hit.session}", hit.page and f"page {hit.page}"]
+    place = [hit.url or f"session {hit.session}", f"page {hit.page}" if hit.page else ""]
     return " · ".join(filter(None, [date_of(hit.at), author_of(hit.role, hit.speaker), *place]))
 
 
 def _found(hits: Hits) -> str:
     found = counted(len(hits), "passage") if hits else "Nothing found in memory"
-    return f"{found} ({hits.reading})" if hits.reading else found
+    return f"{found} · {hits.reading}" if hits.reading else found
 
 
 def _footer(result: Result) -> str:

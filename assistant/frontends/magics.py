@@ -2,8 +2,10 @@
 
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from typing import Any
 
 from IPython.core.error import StdinNotImplementedError
@@ -21,6 +23,7 @@ from memoranda.assistant.frontends.magic_syntax import Ask, protect_questions, r
 from memoranda.errors import InputError, MemorandaError
 from memoranda.memory.core import Memory
 from memoranda.memory.records import Hits
+from memoranda.memory.when import read_time
 from memoranda.settings import load_settings
 
 _OFFERED = "# Written by a model. Read it first: here it runs unconfined, on your own variables."
@@ -34,6 +37,8 @@ class MagicError(Exception):
 
 
 def register(shell: Any) -> None:
+    # The model hub's client warns when ipywidgets is missing, although its plain progress bar works.
+    warnings.filterwarnings("ignore", message="IProgress not found")
     magics = MemorandaMagics(shell)
     shell.register_magics(magics)
     shell.events.register("post_run_cell", magics.note_error)
@@ -89,8 +94,12 @@ class MemorandaMagics(Magics):
     @line_cell_magic
     def recall(self, line: str, cell: str | None = None) -> None:
         """Show what memory holds on a topic or a time. No chat model is called."""
+        query = whole_text(line, cell)
         with _one_line():
-            hits = self._open().recall(whole_text(line, cell), current_session=self._session)
+            memory = self._open()
+            # This conversation is never "last time", but any other search should find it.
+            counts_sessions = read_time(query, datetime.now().astimezone()).sessions
+            hits = memory.recall(query, current_session=self._session if counts_sessions else None)
         display(hits)  # type: ignore[no-untyped-call]
 
     @no_var_expand

@@ -1,7 +1,8 @@
 """This memory as tools for other assistants, over MCP on standard input and output."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -35,7 +36,7 @@ def serve_mcp(memory: Memory) -> None:
     jobs = Jobs()
     chats = Chats(jobs)
     tools = _Tools(memory, chats)
-    server = MCPServer("memoranda", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = MCPServer("memoranda", instructions=_INSTRUCTIONS, log_level="WARNING", lifespan=_divert_prints)
     for function, hints in (
         (tools.recall, _READS),
         (tools.remember, _ADDS),
@@ -48,6 +49,13 @@ def serve_mcp(memory: Memory) -> None:
     finally:
         jobs.close()
         chats.close()
+
+
+@asynccontextmanager
+async def _divert_prints(_: MCPServer[None]) -> AsyncIterator[None]:
+    """The SDK guards standard output only while it serves. What a user's tool printed would be flushed after that."""
+    sys.stdout = sys.stderr
+    yield
 
 
 class _Tools:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def name(groups: Sequence[Sequence[str]]) -> list[str]:
     counts = [Counter(word for text in texts for word in _words(text)) for texts in groups]
     overall = sum(counts, Counter())
     ranked = (sorted((-count * count / overall[word], word) for word, count in own.items()) for own in counts)
-    return [", ".join(word for _, word in best[:_NAME_WORDS]) or "other" for best in ranked]
+    return [", ".join(_distinct(word for _, word in best)) or "other" for best in ranked]
 
 
 def lay_out(vectors: Vectors) -> Vectors:
@@ -64,6 +64,15 @@ def lay_out(vectors: Vectors) -> Vectors:
         speed = 0.8 * speed + size / 4 * (pull @ points - pull.sum(axis=1, keepdims=True) * points)
         points = points + speed
     return points
+
+
+def _distinct(words: Iterable[str]) -> list[str]:
+    """The first few, without "probes" after "probe"."""
+    chosen: list[str] = []
+    for word in words:
+        if len(chosen) < _NAME_WORDS and not any(word.startswith(old) or old.startswith(word) for old in chosen):
+            chosen.append(word)
+    return chosen
 
 
 def _words(text: str) -> set[str]:

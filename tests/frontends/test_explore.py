@@ -57,6 +57,10 @@ def test_the_map_names_the_subjects_of_the_sample(memory):
     assert sum(len(dots.get_offsets()) for dots in axes.collections) == len(HISTORY.read_bytes().splitlines())
 
 
+def test_a_topics_name_does_not_repeat_a_word():
+    assert topics.name([["probe probes soil", "probe probes", "probe clay"]]) == ["probe, clay, soil"]
+
+
 def test_the_layout_keeps_neighbours_together():
     random = np.random.default_rng(1)
     labels = np.arange(200) % 8

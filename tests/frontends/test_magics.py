@@ -11,8 +11,11 @@ import pytest
 
 from memoranda import Memory
 from memoranda.assistant.dialects import prompt
+from memoranda.assistant.events import Result, Step, Usage
+from memoranda.assistant.frontends.cards import hits_card, result_card
 from memoranda.assistant.frontends.magic_syntax import Ask, read_ask
 from memoranda.errors import InputError
+from memoranda.memory.records import Hit, Hits
 from support.kernel import Kernel
 from support.scripted import act, answer, call
 from support.servers import OpenAIServer, Response
@@ -80,6 +83,28 @@ def test_a_note_is_recalled_with_no_model(kernel, model, memory):
     cell = kernel.run("%recall How deep is the probe?")
     assert "{45} cm" in cell.text and "{45} cm" in cell.html
     assert not model.prompts
+
+
+def test_recall_finds_this_conversation_but_it_is_not_last_time(kernel):
+    kernel.run("%ask Do swifts sleep?")
+    kernel.run("%ask --new Do bats sleep?")
+    assert "Do bats sleep?" in kernel.run("%recall bats").text
+    last_time = kernel.run("%recall last time").text
+    assert "Do swifts sleep?" in last_time and "bats" not in last_time
+
+
+def test_a_plot_is_shown_outside_the_folds():
+    step = Step(1, "", "execute_python_code", {"code": "plot()"}, "", ok=True, seconds=0, images=["cG5n"])
+    page = lxml.html.fromstring(result_card(Result("Drawn.", "s", [], [step], [], [], Usage())))
+    assert page.xpath("//img[not(ancestor::details)]/@src") == ["data:image/png;base64,cG5n"]
+
+
+def test_all_but_the_best_hits_are_folded():
+    hits = Hits(Hit(str(rank), f"Probe {rank}", "user", "user", "s", None, None) for rank in range(7))
+    page = lxml.html.fromstring(hits_card(hits))
+    assert re.findall(r"Probe (\d)", page.text_content()) == list("0123456")
+    assert re.findall(r"Probe (\d)", page.find("details").text_content()) == ["5", "6"]
+    assert "date unknown" in page.text_content()
 
 
 def test_steps_show_before_the_answer_and_recall_is_folded(kernel, model):

@@ -8,9 +8,7 @@ import pytest
 
 from memoranda.assistant.frontends import chats, jobs
 from support.scripted import act, answer, call
-from support.serving import events_of, eventually, install_guarded_tool, model, server, site, until
-
-__all__ = ["model", "server", "site"]  # fixtures
+from support.serving import events_of, eventually, install_guarded_tool, until
 
 RESTART = act(call("restart", service="pump"))
 

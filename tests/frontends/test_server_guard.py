@@ -14,9 +14,7 @@ import pytest
 from memoranda import Memory
 from memoranda.assistant.frontends.server import Server, guard
 from memoranda.errors import InputError
-from support.serving import eventually, history, model, server, site
-
-__all__ = ["model", "server", "site"]  # fixtures
+from support.serving import eventually, history
 
 
 def test_every_route_but_health_needs_the_token(server):

@@ -6,9 +6,7 @@ from datetime import UTC, datetime
 
 from support.exports import zipped
 from support.scripted import answer
-from support.serving import add_fact, events_of, history, model, server, site
-
-__all__ = ["model", "server", "site"]  # fixtures
+from support.serving import add_fact, events_of, history
 
 PROBE, STARTER = "The moisture probe is at 45 cm.", "My sourdough starter smells of acetone."
 

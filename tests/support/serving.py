@@ -6,14 +6,11 @@ import time
 from contextlib import contextmanager
 
 import httpx2
-import pytest
 
-from memoranda import Memory
 from memoranda.assistant.dialects import prompt
 from memoranda.assistant.frontends.server import Server
 from memoranda.memory.journal import Claim, Journal
 from support.servers import OpenAIServer
-from support.site import Site
 
 GUARDED_TOOL = '''
 from pathlib import Path
@@ -76,26 +73,6 @@ def serving(memory):
             yield server
         finally:
             stop()
-
-
-@pytest.fixture
-def model():
-    with ChatModel() as model:
-        yield model
-
-
-@pytest.fixture
-def site():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture
-def server(home, model, site):
-    with Memory(home, **model.settings, **site.settings) as memory, serving(memory) as server:
-        yield server
-        model.answering.set()  # or a test that failed would keep the server waiting
-        model.reflecting.set()
 
 
 def events_of(response):

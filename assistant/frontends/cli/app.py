@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from memoranda.assistant.frontends.cli import chat, facts, forget, recall, runs, services, sessions, transfer
-from memoranda.assistant.frontends.cli.terminal import err, fail, out, showing_logged_warnings
+from memoranda.assistant.frontends.cli.terminal import err, fail, out, showing_warnings
 from memoranda.errors import MemorandaError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,7 +50,7 @@ def memoranda(
 
 def run(arguments: Sequence[str] | None) -> int:
     try:
-        with showing_logged_warnings():
+        with showing_warnings():
             return typer.main.get_command(app).main(arguments, "memoranda", standalone_mode=False) or 0
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "memoranda")

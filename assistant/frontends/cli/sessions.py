@@ -50,7 +50,8 @@ def sessions(
         else:
             show_heading(memory.session(id))
             for turn in memory.turns(id):
-                _show_turn(turn)
+                if not (turn.role == "tool" and "uses" in turn.details):  # a step, stored again to be recalled
+                    _show_turn(turn)
 
 
 def _show_list(sessions: Sequence[Session]) -> None:

@@ -44,8 +44,13 @@ def piped_lines() -> Iterator[str]:
 
 
 def can_ask() -> bool:
-    """Whether a person is there. They may be even when input is piped."""
-    return sys.stdin.isatty() or sys.stderr.isatty()
+    """Whether a person is there. With piped input they are, if this runs in the foreground of their terminal."""
+    if sys.stdin.isatty():
+        return True
+    try:
+        return sys.platform != "win32" and os.tcgetpgrp(sys.stderr.fileno()) == os.getpgrp()
+    except OSError:
+        return False
 
 
 def confirm(question: str) -> bool:

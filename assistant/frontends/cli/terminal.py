@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -148,13 +149,17 @@ def fail(text: str) -> None:
 
 
 @contextmanager
-def showing_logged_warnings() -> Iterator[None]:
+def showing_warnings() -> Iterator[None]:
+    """Ours, that is. What libraries warn of is for their programmers, who can ask for it with `python -W`."""
     logger, handler = logging.getLogger("memoranda"), _Warnings(logging.WARNING)
     logger.addHandler(handler)
+    logger.propagate = False
     try:
-        yield
+        with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):
+            yield
     finally:
         logger.removeHandler(handler)
+        logger.propagate = True
         reset_warnings()
 
 

@@ -163,6 +163,8 @@ def watching(context: typer.Context) -> Iterator[Watcher]:
 def _show_answer(result: Result) -> None:
     out.markdown(result.answer)
     show_sources(result.sources, result.answer)
+    if out.console.is_terminal and any(source.verified for source in result.sources):
+        note("Verified means that the quote is in the source.")
 
 
 def _revealed(text: str) -> str:

@@ -50,15 +50,15 @@ class Chat {
 
   welcome(hasMemory) {
     const starters = STARTERS.map((text) => h("button.button", { onclick: () => this.#send(text) }, text));
-    const about = "Every word is kept on this machine and recalled when it matters. Every quote is checked against its source.";
+    const about = "What you say is remembered, and recalled when it matters. Every quote is checked against its source.";
     const actions = hasMemory ? starters : h("a.button", { href: "#/import" }, icon("upload"), "Bring your history");
     fill(this.#log, h("div.welcome", {}, h("h1", {}, "What are you looking into?"), h("p", {}, about), h("div.actions", {}, actions)));
   }
 
   show(transcript, turn) {
-    const { session, run } = transcript;
+    const { session, turns, run } = transcript;
     const exchanges = storedExchanges(transcript);
-    fill(this.#log, heading(session), exchanges.map((exchange) => exchange.element));
+    fill(this.#log, heading(session, turns), exchanges.map((exchange) => exchange.element));
     if (session.kind !== "chat") this.#composer.remove();
     const last = exchanges.at(-1);
     const named = turn && this.#log.querySelector(`[data-turn="${CSS.escape(turn)}"]`);
@@ -87,6 +87,7 @@ class Chat {
         if (event.type === "started") this.#run = event.run;
         if (event.type === "recalled") this.#adopt(event.session);
         this.#keepingUp(exchange, () => exchange.apply(event));
+        if (event.type === "recalled" || event.type === "answered") this.#catchUp(exchange);
       }
     } catch (error) {
       if (this.#signal.aborted) return;
@@ -97,15 +98,21 @@ class Chat {
     }
     this.#run = null;
     this.#setBusy(false);
-    refreshSidebar();
   }
 
   /** The question is stored by now, so the session has an address that a reload can return to. */
   #adopt(session) {
-    if (this.#session) return;
     this.#session = session;
     history.replaceState(null, "", sessionLink(session));
+  }
+
+  /** Events don't name the stored turns, and forgetting one needs its id. */
+  async #catchUp(exchange) {
     refreshSidebar();
+    const { session, turns } = await get(`/sessions/${encodeURIComponent(this.#session)}`, {}, this.#signal);
+    this.#log.querySelector(".session-heading")?.remove();
+    this.#log.prepend(heading(session, turns));
+    exchange.identify(turns);
   }
 
   #keepingUp(exchange, change) {
@@ -127,11 +134,11 @@ class Chat {
   }
 }
 
-function heading(session) {
+function heading(session, [first]) {
   const erase = async () => {
     if (await forget({ session: session.id })) location.hash = "#/timeline";
   };
   const about = dotted(day(session.started), count(session.turns, session.kind === "chat" ? "turn" : "part"), session.url);
-  const title = h("div", {}, h("h1", {}, session.title || "Untitled"), h("p.meta", {}, about));
+  const title = h("div", {}, h("h1", {}, session.title || first.text.slice(0, 70)), h("p.meta", {}, about));
   return h("header.session-heading", {}, title, iconButton("trash", "Forget this session", erase));
 }

@@ -13,12 +13,14 @@ const STOPPED = 409;
 export class Exchange {
   answered = false;
   #run;
+  #question;
   #steps = h("div.steps");
   #status = h("div.status", { role: "status" });
   #outcome = h("div.outcome", { "aria-live": "polite" });
   #memories = h("aside.memories", { "aria-label": "Memories used" });
 
   constructor(question) {
+    this.#question = question;
     const body = h("div.said", {}, question && plainTurn(question), this.#steps, this.#outcome, this.#status);
     this.element = h("article.exchange", {}, body, this.#memories);
   }
@@ -55,6 +57,17 @@ export class Exchange {
         break;
       case "answered":
         this.answer(event.html, event.result, numbered(event.result.recalled));
+    }
+  }
+
+  /** Finds a live exchange among its session's turns, and offers to forget what is stored of it. */
+  identify(turns) {
+    const asked = turns.findLastIndex(({ role, text }) => role === "user" && text === this.#question.text);
+    if (asked < 0) return;
+    const answer = turns.slice(asked).find(({ role }) => role === "assistant");
+    for (const [selector, turn] of [[".question", turns[asked]], [".answer footer", answer]]) {
+      const place = this.element.querySelector(`${selector}:not(:has(.icon-button))`);
+      if (place && turn) place.append(forgetButton(turn));
     }
   }
 

@@ -11,7 +11,7 @@ export function month(at) {
 }
 
 export function dayOfMonth(at) {
-  return at ? new Date(at).toLocaleDateString(undefined, { weekday: "short", day: "numeric" }) : "";
+  return at ? new Date(at).toLocaleDateString(undefined, { month: "short", day: "numeric" }) : "";
 }
 
 export function count(number, noun, plural = `${noun}s`) {

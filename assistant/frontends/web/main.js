@@ -44,7 +44,7 @@ function takeToken() {
 function lock() {
   leaving.abort();
   const title = sessionStorage.token ? "That token doesn't fit" : "This memory is locked";
-  const field = h("input", { type: "password", "aria-label": "Token", placeholder: "Token", required: true, pattern: "[ -~]+" });
+  const field = h("input", { type: "password", autocomplete: "off", "aria-label": "Token", placeholder: "Token", required: true, pattern: "[ -~]+" });
   const onsubmit = (event) => {
     event.preventDefault();
     sessionStorage.token = field.value.trim();

@@ -15,7 +15,7 @@ let kind = "chat";
 
 export async function timelineView(leaving) {
   const results = h("div.results");
-  const field = h("input", { type: "search", value: query, "aria-label": "Search memory", placeholder: "Search by topic or time, such as “last week”", "data-focus": matchMedia("(hover)").matches });
+  const field = h("input", { type: "search", value: query, "aria-label": "Search memory", placeholder: "A topic, or a time like “last week”", "data-focus": matchMedia("(hover)").matches });
   let latest = new AbortController();
   let pause;
 
@@ -60,8 +60,15 @@ function listed(sessions, limit, load) {
 
 function sessionRow({ id, kind, title, summary, ended, turns, url }) {
   const about = kind === "chat" ? count(turns, "turn") : (url ?? count(turns, "note"));
-  const text = [h("b", {}, title || "Untitled"), summary !== title && h("span.clamped", { dir: "auto" }, summary), h("span.meta", {}, about)];
+  const text = [h("b", {}, title || "Untitled"), h("span.clamped", { dir: "auto" }, preview(summary, title)), h("span.meta", {}, about)];
   return h("a.row", { href: sessionLink(id) }, h("time.meta", { datetime: ended }, dayOfMonth(ended)), h("span.stack", {}, text));
+}
+
+/** A summary that no model wrote is a few sentences, each after its role. The first of them is also the title. */
+function preview(summary, title) {
+  if (!/^(user|assistant): /.test(summary)) return summary !== title && summary;
+  const sentences = summary.split(/(?:^| )(?:user|assistant): /).slice(1);
+  return sentences.slice(sentences[0].startsWith(title.replace(/…$/, "")) ? 1 : 0).join(" ");
 }
 
 function found({ hits, reading, warnings }) {
@@ -81,6 +88,6 @@ function found({ hits, reading, warnings }) {
 
 function hitRow(hit) {
   const about = dotted(origin(hit), hit.title, hit.page && `page ${hit.page}`);
-  const text = [h("span.passage", { dir: "auto" }, hit.text), hit.caveat && h("span.caveat", {}, hit.caveat), h("span.meta", {}, about)];
+  const text = [h("span.passage", { dir: "auto" }, hit.text), hit.caveat && h("span.caveat", {}, hit.caveat), h("span.meta.one-line", {}, about)];
   return h("a.row", { href: sessionLink(hit.session, hit.id) }, h("time.meta", { datetime: hit.at }, day(hit.at)), h("span.stack", {}, text));
 }
