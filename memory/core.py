@@ -130,7 +130,9 @@ class Memory:
         receipt = ingest.receipt
         if not receipt.found and not ingest.restored and (path.is_dir() or path.stat().st_size):
             cause = "; ".join(receipt.reasons[:3]) or "it holds no conversation or document"
-            raise InputError(f"Nothing was imported from {storable(name or str(path))}. {cause.rstrip('.')}.")
+            source = storable(name or str(path))
+            where = "" if cause.startswith(source) else f"{source}: "
+            raise InputError(f"Nothing was imported from {where}{cause.rstrip('.')}.")
         for project in sorted(ingest.projects) if embed else ():
             space = (
                 self._space if project == self.project else Space(self._store, replace(self.settings, project=project))

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from memoranda.memory.facts import list_facts
 from memoranda.memory.keywords import content_words
 from memoranda.memory.records import Fact
+from memoranda.memory.turns import TITLE_CHARACTERS
+from memoranda.text import shortened
 from memoranda.tokens import count_tokens
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
@@ -35,10 +37,10 @@ def summarise(db: sqlite3.Connection, session_key: int) -> None:
     said = [turn for turn in turns if not turn["mark"] and turn["role"] in ("user", "assistant")]
     sentences = [(turn["speaker"], part.strip()) for turn in said for part in _SENTENCE_END.split(turn["text"])]
     chosen = _telling([(speaker, text) for speaker, text in sentences if text])
-    summary = " ".join(f"{speaker}: {_shortened(text, 200)}" for speaker, text in chosen)
+    summary = " ".join(f"{speaker}: {shortened(text, 200)}" for speaker, text in chosen)
     if session["reflected"]:
         summary = " Later: ".join(filter(None, [session["summary"].partition(" Later: ")[0], summary]))
-    title = session["title"] or _shortened(chosen[0][1] if chosen else turns[0]["text"], 70)
+    title = session["title"] or shortened(chosen[0][1] if chosen else turns[0]["text"], TITLE_CHARACTERS)
     db.execute(
         "UPDATE sessions SET title = ?, summary = ?, summarised = ? WHERE key = ?",
         (title, summary, keys[-1], session_key),
@@ -54,7 +56,7 @@ def long_term_summary(db: sqlite3.Connection, project: str, budget: int) -> str:
         (project,),
     )
     lines = (
-        f"- {_day(active and datetime.fromtimestamp(active, UTC))}: {_shortened(summary, 400)}"
+        f"- {_day(active and datetime.fromtimestamp(active, UTC))}: {shortened(summary, 400)}"
         for active, summary in sessions
     )
     return (facts + _fitted("Latest sessions:", lines, budget - count_tokens(facts))).strip()
@@ -70,7 +72,7 @@ def _fact_lines(facts: Sequence[Fact]) -> Iterator[str]:
             kind = "open question" if fact.kind == "question" else fact.kind
             earlier = [old for old in history[fact.subject] if old.text != fact.text][:1]
             replaced = "".join(f" (History, no longer true, {_day(old.at)}: {old.text})" for old in earlier)
-            yield _shortened(f"- {_day(fact.at)}, {kind}: {fact.text}{replaced}", 600)
+            yield shortened(f"- {_day(fact.at)}, {kind}: {fact.text}{replaced}", 600)
 
 
 def _fitted(heading: str, lines: Iterator[str], budget: int) -> str:
@@ -102,11 +104,6 @@ def _spread(keys: list[int]) -> list[int]:
     """Evenly spaced pairs of turns, so that both speakers are heard."""
     step = 2 * -(-len(keys) // _SAMPLED_TURNS) or 2
     return [key for at in range(0, len(keys), step) for key in keys[at : at + 2]]
-
-
-def _shortened(text: str, characters: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0] + "…"
 
 
 def _day(at: datetime | None) -> str:

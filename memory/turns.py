@@ -14,12 +14,16 @@ from memoranda.memory.records import Mark, Session, SessionKind, Turn
 from memoranda.memory.store import LISTED, listed
 from memoranda.memory.when import is_lookback
 from memoranda.plain import plain
-from memoranda.text import passage_spans, storable
+from memoranda.text import passage_spans, shortened, storable
 
 NOTES = "notes"  # the session of turns that were given none
+TITLE_CHARACTERS = 70
 
 TURNS = "SELECT turns.*, sessions.id AS session_id FROM turns JOIN sessions ON sessions.key = turns.session"
-SESSIONS = "SELECT *, (SELECT count(*) FROM turns WHERE session = sessions.key) AS turns FROM sessions"
+SESSIONS = """
+    SELECT *, (SELECT count(*) FROM turns WHERE session = sessions.key) AS turns,
+           (SELECT substr(text, 1, 200) FROM turns WHERE session = sessions.key ORDER BY key LIMIT 1) AS opening
+    FROM sessions"""
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,9 @@ def as_session(row: sqlite3.Row) -> Session:
     started, ended = (
         None if row[end] is None else datetime.fromtimestamp(row[end], UTC) for end in ("started", "ended")
     )
-    return Session(row["id"], row["kind"], row["title"], row["summary"], started, ended, row["turns"], row["url"])
+    # A chat goes by its first words until it has been summarised.
+    title = row["title"] or (shortened(row["opening"] or "", TITLE_CHARACTERS) if row["kind"] == "chat" else "")
+    return Session(row["id"], row["kind"], title, row["summary"], started, ended, row["turns"], row["url"])
 
 
 def said_at(row: sqlite3.Row) -> datetime | None:

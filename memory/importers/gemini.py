@@ -79,7 +79,7 @@ def conversations(log: Iterable[Activity | Skipped | None], file: str) -> Iterat
 
 
 def _activity(record: Record) -> Activity | Skipped | None:
-    from memoranda.markup import parse, plain_text
+    from memoranda.html_text import parse, plain_text
 
     fields = as_dict(record.value)
     if not isinstance(fields.get("title"), str):

@@ -44,7 +44,7 @@ def _cards(file: IO[bytes], name: str) -> Iterator[tuple[bytes, str] | Skipped]:
 
 
 def _activity(source: bytes, where: str) -> gemini.Activity | Skipped | None:
-    from memoranda.markup import parse, plain_text
+    from memoranda.html_text import parse, plain_text
 
     if not _MENTION.search(source):  # other products' pages run to hundreds of megabytes, and parsing is slow
         return None

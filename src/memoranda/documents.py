@@ -68,7 +68,7 @@ def _read(data: bytes, name: str, media_type: str, charset: str | None) -> Docum
     if is_pdf(data[:1024]):
         return _read_pdf(data)
     if "html" in media_type or suffix in (".html", ".htm", ".xhtml") or is_html(data):
-        from memoranda.markup import read_html
+        from memoranda.html_text import read_html
 
         title, text, links = read_html(_decode(data, charset) if charset else data, name)
         return Document(title, [Page(text)], links)

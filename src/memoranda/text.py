@@ -39,3 +39,8 @@ def _last_boundary(window: str) -> int:
         if ends := [match.end() for match in boundary.finditer(window, len(window) // 2)]:
             return ends[-1]
     return len(window)
+
+
+def shortened(text: str, characters: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0] + "…"

@@ -90,3 +90,9 @@ def test_a_full_disk_is_explained_and_leaves_the_store_whole(home, tmp_path):
         assert [turn.text for turn in memory.turns("notes")] == [filler(n) for n in range(outcome["added"])]
         memory.add("There is room again.")
         assert memory.check() == []
+
+
+def test_a_chat_goes_by_its_first_words_until_it_is_summarised(memory):
+    memory.add("How deep\nis the probe?", session="field")
+    memory.add("At 45 cm.", role="assistant", session="field")
+    assert memory.sessions()[0].title == "How deep is the probe?"

@@ -1,6 +1,7 @@
 """The text that a person sees in HTML."""
 
 import re
+import warnings
 from urllib.parse import urldefrag, urljoin
 
 from lxml import etree, html
@@ -15,6 +16,9 @@ _HIDING_STYLE = re.compile(
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "table", "ul", "ol", "dl", "hr"}
 _LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "main", "caption", "figcaption", "summary"}
 _SPACE = re.compile(r"[ \t\r\n\f]+")
+
+# Importing trafilatura warns of a proxy library that only its own fetcher needs.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 
 def parse(source: str) -> html.HtmlElement:
