@@ -2,15 +2,23 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from memoranda.memory.facts import corrections
 from memoranda.memory.records import Hit
 from memoranda.memory.store import LISTED, listed
 from memoranda.memory.turns import said_at
 
+Reason = tuple[float, dict[str, float]]  # a score, and its parts
 
-def load_hits(db: sqlite3.Connection, passages: Iterable[int], *, whole_turns: bool = False) -> dict[int, Hit]:
+
+def load_hits(
+    db: sqlite3.Connection,
+    passages: Iterable[int],
+    *,
+    whole_turns: bool = False,
+    reasons: Mapping[int, Reason] | None = None,
+) -> dict[int, Hit]:
     """Hits by their passage's key. A passage that has just been forgotten has none."""
     text = "text" if whole_turns else "substr(text, start + 1, stop - start)"
     rows = db.execute(
@@ -34,6 +42,8 @@ def load_hits(db: sqlite3.Connection, passages: Iterable[int], *, whole_turns: b
             url=row["url"],
             page=json.loads(row["details"]).get("page") if row["details"] else None,
             caveat=" ".join(filter(None, [corrected.get(row["turn"]), row["caveat"]])) or None,
+            score=reasons[row["key"]][0] if reasons else 0.0,
+            why=reasons[row["key"]][1] if reasons else {},
         )
         for row in rows
     }

@@ -1,14 +1,16 @@
 """A query to hits: reads its time phrase, then looks back or ranks by topic, within a budget."""
 
 import sqlite3
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 
 import numpy as np
 
 from memoranda.errors import ModelError
 from memoranda.memory import period
-from memoranda.memory.catalog import Catalog, Mask
+from memoranda.memory.catalog import Catalog, Mask, Places
 from memoranda.memory.embed import Vectors
 from memoranda.memory.hits import load_hits
 from memoranda.memory.index import IndexUnavailableError
@@ -25,6 +27,9 @@ from memoranda.tokens import clip_tokens, count_tokens
 
 _EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the question usually is
 _FURTHER_PASSAGE = 0.6  # what is left of a passage's score when a better one of its turn is already in
+_CHARACTERS_A_TOKEN = 4.6  # a little more than English has
+
+_passage_tokens = lru_cache(4096)(count_tokens)
 
 
 @dataclass(frozen=True)
@@ -148,17 +153,21 @@ class Recaller:
         scores = np.sum(list(ranking.parts.values()), axis=0)
         order = np.argsort(-scores, kind="stable")
         order = order[keep[order]]
-        # A token is rarely over six characters, so this is enough to fill the budget.
-        order = order[: np.searchsorted(np.cumsum(rows["length"][order]), 6 * query.budget) + 1]
+        return _within(_loaded(db, ranking, order, rows, query.budget), query.budget)
 
-        loaded = load_hits(db, rows["key"][order].tolist())
-        parts = {name: part[order].astype(float).round(2).tolist() for name, part in ranking.parts.items()}
-        ranked = []
-        for at, key in enumerate(rows["key"][order].tolist()):
-            if key in loaded:
-                why = {name: part[at] for name, part in parts.items() if part[at]}
-                ranked.append(replace(loaded[key], score=round(float(scores[order[at]]), 2), why=why))
-        return _within(ranked, query.budget)
+
+def _loaded(db: sqlite3.Connection, ranking: Ranking, order: Places, rows: np.ndarray, budget: int) -> Iterator[Hit]:
+    """Hits in `order`, read about a budget's worth at a time."""
+    ends = np.cumsum(rows["length"][order]) // (_CHARACTERS_A_TOKEN * budget)
+    for batch in np.split(order, np.flatnonzero(np.diff(ends)) + 2):
+        keys = rows["key"][batch].tolist()
+        parts = np.array([part[batch] for part in ranking.parts.values()], dtype=float).T
+        reasons = {
+            key: (score, {name: part for name, part in zip(ranking.parts, why, strict=True) if part})
+            for key, score, why in zip(keys, parts.sum(axis=1).round(2).tolist(), parts.round(2).tolist(), strict=True)
+        }
+        loaded = load_hits(db, keys, reasons=reasons)
+        yield from (loaded[key] for key in keys if key in loaded)
 
 
 def _occasion(rows: np.ndarray, ranking: Ranking, which: str) -> Mask:
@@ -171,10 +180,10 @@ def _occasion(rows: np.ndarray, ranking: Ranking, which: str) -> Mask:
     return np.asarray(rows["session"] == chosen["session"])
 
 
-def _within(ranked: list[Hit], budget: int) -> Hits:
+def _within(ranked: Iterable[Hit], budget: int) -> Hits:
     hits = Hits()
     for hit in ranked:
-        cost = count_tokens(hit.text)
+        cost = _passage_tokens(hit.text)
         if cost > budget:
             if not hits and (text := clip_tokens(hit.text, budget)).strip():
                 hits.append(replace(hit, text=text))
