@@ -1,6 +1,7 @@
 """The memories that one run is shown, numbered from M1, and the tool that finds more."""
 
 import re
+from functools import partial
 
 from memoranda.assistant.context import fit_hits, period_lines, with_hits
 from memoranda.assistant.quoting import author_of, date_of
@@ -12,6 +13,7 @@ from memoranda.quotes import contains_quote
 from memoranda.tools.tool import Tool, tool
 
 _TEXT_SHARE = 0.6  # of a budget; the rest goes to dates, authors and tags
+_MOST_HITS = 40  # on a topic; more short ones would be mostly labels
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+|[^\W\d]{4,}")
 _REPORTING = {"said", "told", "mentioned", "wrote", "noted", "according", "earlier", "previously", *STOP_WORDS}
 _ECHO_NOVELTY = 0.35  # the share of an echo's words that may be its own
@@ -85,11 +87,12 @@ class Recollection:
         if self._memory is None:
             return Hits()
         tokens = max(int(budget * _TEXT_SHARE), 1)
-        found = self._memory.recall(
-            query, tokens, since=since, until=until, current_session=self._session, relevant_only=relevant_only
+        recall = partial(
+            self._memory.recall, query, tokens, since=since, until=until, relevant_only=relevant_only, limit=_MOST_HITS
         )
+        found = recall(current_session=self._session)
         if found.lookback or not self.folded:
             return found
         # Recall leaves out the current session, but what was folded away can be reached in no other way.
-        everywhere = self._memory.recall(query, tokens, since=since, until=until, relevant_only=relevant_only)
+        everywhere = recall()
         return with_hits(found, [*(hit for hit in everywhere if hit.id in self.folded), *found])

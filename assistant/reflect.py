@@ -94,10 +94,10 @@ def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
     said, through = _transcript(turns, budget)
     known = _related(memory.facts(), said)
     listing = "\n".join(f"{name}: [{fact.kind}; {fact.subject}] {fact.text}" for name, fact in known.items())
-    has_past = turns[0].id != journal.turns(session)[0].id
+    about = memory.session(session)
     sections = [
         ("Facts already known", listing and quote(listing, budget // 5)),
-        ("The conversation's summary until now", has_past and quote(memory.session(session).summary, budget // 8)),
+        ("The conversation's summary until now", about.turns > len(turns) and quote(about.summary, budget // 8)),
         ("New turns", said),
     ]
     text = "\n\n".join(f"# {heading}\n{body}" for heading, body in sections if body)

@@ -88,11 +88,13 @@ class Memory:
         until: datetime | str | None = None,
         current_session: str | None = None,
         relevant_only: bool = False,
+        limit: int | None = None,
     ) -> Hits:
         """What memory holds on `query`, best first, within `budget` tokens. No chat model is called.
 
         The zone of `now` sets where days begin. `since` and `until` take a time, or a date or phrase as text.
         `current_session` is never "last time". `relevant_only` drops hits that have nothing to do with the query.
+        `limit` is the most hits of a search by topic.
         """
         if not query.strip() and not (since or until):
             raise InputError("The query is empty. Name a topic or a time.")
@@ -100,12 +102,14 @@ class Memory:
             raise InputError(f"The query is over {MOST_QUERY_CHARACTERS:,} characters. Shorten it.")
         if budget < 1:
             raise InputError(f"The budget must be at least 1 token, not {budget}.")
+        if limit is not None and limit < 1:
+            raise InputError(f"The limit must be at least 1 hit, not {limit}.")
         now = _aware(now)
         start = read_period(since, now)[0] if isinstance(since, str) else since and _aware(since)
         end = read_period(until, now)[1] if isinstance(until, str) else until and _aware(until)
         if start and end and start > end:
             raise InputError(f"`since` ({start:%Y-%m-%d %H:%M}) is after `until` ({end:%Y-%m-%d %H:%M}).")
-        asked = Query(storable(query).strip(), budget, now, start, end, current_session, relevant_only)
+        asked = Query(storable(query).strip(), budget, now, start, end, current_session, relevant_only, limit)
         hits = self._recaller.recall(asked)
         _warn(hits.warnings)
         return hits
@@ -184,7 +188,7 @@ class Memory:
     def facts(self, history: bool = False) -> list[Fact]:
         """The current facts, pinned ones first. With `history`, the superseded ones too."""
         with self._store.read() as db:
-            return [fact for fact in facts.list_facts(db, self.project) if history or fact.current]
+            return list((facts.list_facts if history else facts.current_facts)(db, self.project))
 
     def correct_fact(self, id: str, text: str) -> Fact:
         """Supersede a fact with the user's own words, which are kept as a note. A pin moves to the correction."""

@@ -1,7 +1,9 @@
 """Text to vectors. The default model runs here, so history is never uploaded to be indexed."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Protocol
 
@@ -13,9 +15,12 @@ from memoranda.hub import model_file
 from memoranda.settings import Settings, silence_telemetry
 
 Vectors = NDArray[np.float32]
+_Window = tuple[int, list[int]]  # the place of a text, and some of its word pieces
 
 _WINDOW = 256  # the word pieces that MiniLM was made to read
 _BATCH_PIECES = 512  # small batches stay in the processor's cache, and hold little memory
+_MOST_PADDING = 10  # pieces, which cost about as much as another batch does
+_MOST_THREADS = 8
 _loading = threading.Lock()
 
 
@@ -46,8 +51,7 @@ class LocalEmbedder:
 
         tokenizer_file, weights = model_file(source, "tokenizer.json"), model_file(source, "onnx/model.onnx")
         options = onnxruntime.SessionOptions()
-        # Threads that spin while they wait starve the other processes that share a home.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1  # a core for each batch does less work in all than all cores on one batch
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
@@ -57,13 +61,14 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         windows = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
-        windows.sort(key=lambda pair: -len(pair[1]))  # like lengths together need little padding
+        batches = list(_batches(windows))
+        inputs = [[window for _, window in batch] for batch in batches]
+        many = sum(len(window) for _, window in windows) > _BATCH_PIECES // 2
         sums: dict[int, Vectors] = {}
-        while windows:
-            size = _BATCH_PIECES // len(windows[0][1])
-            batch, windows = windows[:size], windows[size:]
-            for (row, _), total in zip(batch, self._summed([window for _, window in batch]), strict=True):
-                sums[row] = sums.get(row, 0) + total
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            for batch, totals in zip(batches, (pool.map if many else map)(self._summed, inputs), strict=True):
+                for (row, _), total in zip(batch, totals, strict=True):
+                    sums[row] = sums.get(row, 0) + total
         vectors = np.stack([sums[row] for row in range(len(texts))])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
@@ -82,6 +87,16 @@ class LocalEmbedder:
         feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         return np.asarray(np.einsum("bt,btd->bd", mask.astype(np.float32), states))
+
+
+def _batches(windows: list[_Window]) -> Iterator[list[_Window]]:
+    """Like lengths together, which need little padding."""
+    windows = sorted(windows, key=lambda pair: -len(pair[1]))
+    while windows:
+        longest = len(windows[0][1])
+        size = sum(longest - len(window) <= _MOST_PADDING for _, window in windows[: _BATCH_PIECES // longest])
+        yield windows[:size]
+        del windows[:size]
 
 
 _local_embedder = cache(LocalEmbedder)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -21,6 +21,7 @@ _CURRENT_ON_SUBJECT = """
 _FACTS = f"""
     SELECT facts.*, turns.id AS turn_id, at, sessions.id AS session, facts.key = ({_CURRENT_ON_SUBJECT}) AS current
     FROM facts JOIN turns ON turns.key = facts.turn JOIN sessions ON sessions.key = turns.session"""
+_ORDER = "ORDER BY pinned DESC, time DESC, facts.key DESC"
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,22 @@ class Claim:
 
 def list_facts(db: sqlite3.Connection, project: str) -> list[Fact]:
     """All of them, history too: the pinned first, then the latest."""
-    rows = db.execute(f"{_FACTS} WHERE facts.project = ? ORDER BY pinned DESC, time DESC, facts.key DESC", (project,))
+    rows = db.execute(f"{_FACTS} WHERE facts.project = ? {_ORDER}", (project,))
     return [_as_fact(row) for row in rows]
+
+
+def current_facts(db: sqlite3.Connection, project: str) -> Iterator[Fact]:
+    rows = db.execute(f"{_FACTS} WHERE facts.project = ? AND current {_ORDER}", (project,))
+    return map(_as_fact, rows)
+
+
+def earlier_version(db: sqlite3.Connection, project: str, fact: Fact) -> Fact | None:
+    """The latest other statement on the subject of `fact`."""
+    row = db.execute(
+        f"{_FACTS} WHERE facts.project = ? AND subject = ? AND facts.kind != 'question' AND facts.text != ? {_ORDER}",
+        (project, fact.subject, fact.text),
+    ).fetchone()
+    return _as_fact(row) if row else None
 
 
 def get_fact(db: sqlite3.Connection, project: str, fact_id: str) -> Fact:

@@ -8,6 +8,8 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
+from memoranda.memory.store import integers
+
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")  # Chinese, Japanese, Korean, Thai
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:[-_.][^\W_]++)+")
@@ -59,8 +61,7 @@ def query_terms(query: str) -> dict[str, float]:
 
 def occurrences(db: sqlite3.Connection, term: str) -> NDArray[np.int64]:
     """The key of a passage, once for each time that it holds `term`."""
-    keys = db.execute("SELECT group_concat(doc) FROM postings WHERE term = ?", (term,)).fetchone()[0]
-    return np.fromstring(keys or "", dtype=np.int64, sep=",")
+    return integers(db, "SELECT group_concat(doc) FROM postings WHERE term = ?", term)
 
 
 def _pairs(run: str) -> list[str]:

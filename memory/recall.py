@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
 
 import numpy as np
 
@@ -27,9 +26,8 @@ from memoranda.tokens import clip_tokens, count_tokens
 
 _EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the question usually is
 _FURTHER_PASSAGE = 0.6  # what is left of a passage's score when a better one of its turn is already in
+_LEAST_DEPTH, _MOST_DEPTH = 50, 2000  # candidates from each index
 _CHARACTERS_A_TOKEN = 4.6  # a little more than English has
-
-_passage_tokens = lru_cache(4096)(count_tokens)
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Query:
     until: datetime | None = None
     current_session: str | None = None
     relevant_only: bool = False
+    limit: int | None = None
 
 
 class Recaller:
@@ -59,7 +58,7 @@ class Recaller:
         warnings = [reading.warning] if reading.warning else []
         with self._store.read() as db:
             topic = read_topic(reading.topic, self.catalog(db).speakers)
-        vector = self._query_vector(topic.text, warnings) if topic.text else None
+        vector = self._query_vector(topic.text, bool(query.current_session), warnings) if topic.text else None
 
         with self._store.read() as db:
             catalog = self.catalog(db)
@@ -74,15 +73,15 @@ class Recaller:
         hits.warnings = list(dict.fromkeys(warnings + hits.warnings))
         return hits
 
-    def _query_vector(self, topic: str, warnings: list[str]) -> Vectors | None:
+    def _query_vector(self, topic: str, in_a_run: bool, warnings: list[str]) -> Vectors | None:
         """Also does what little catching up it can without keeping the caller waiting."""
         space = self._space
         try:
-            if (backlog := space.backlog()) > SMALL_BACKLOG:
+            if (backlog := space.backlog(fresh=not in_a_run)) > SMALL_BACKLOG:
                 waiting = f"{backlog:,} passages aren't embedded yet, so only keywords find them."
                 warnings.append(f"{waiting} `memoranda index` embeds them.")
             elif backlog:
-                space.embed(most=SMALL_BACKLOG)
+                space.embed_if_idle()
             if space.is_empty():
                 return None
             half = _EMBEDDED_CHARACTERS // 2
@@ -138,7 +137,7 @@ class Recaller:
             vector,
             allowed=allowed,
             dated=period.boost(catalog, reading) if boosts else None,
-            depth=min(max(query.budget // 40, 100), 2000),
+            depth=min(max(query.limit or query.budget // 40, _LEAST_DEPTH), _MOST_DEPTH),
             warnings=warnings,
         )
         rows = catalog.rows[ranking.places]
@@ -152,7 +151,7 @@ class Recaller:
         ranking.parts["repeat"] -= (1 - _FURTHER_PASSAGE) * np.abs(scores) * (further & rows["spoken"])
         scores = np.sum(list(ranking.parts.values()), axis=0)
         order = np.argsort(-scores, kind="stable")
-        order = order[keep[order]]
+        order = order[keep[order]][: query.limit]
         return _within(_loaded(db, ranking, order, rows, query.budget), query.budget)
 
 
@@ -183,7 +182,7 @@ def _occasion(rows: np.ndarray, ranking: Ranking, which: str) -> Mask:
 def _within(ranked: Iterable[Hit], budget: int) -> Hits:
     hits = Hits()
     for hit in ranked:
-        cost = _passage_tokens(hit.text)
+        cost = count_tokens(hit.text)
         if cost > budget:
             if not hits and (text := clip_tokens(hit.text, budget)).strip():
                 hits.append(replace(hit, text=text))

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from memoranda.errors import InputError, StoreError
 from memoranda.memory.migrations import migrate
 
@@ -124,3 +127,8 @@ LISTED = "(SELECT value FROM json_each(?))"
 
 def listed(values: Iterable[int] | Iterable[str]) -> str:
     return json.dumps(list(values))
+
+
+def integers(db: sqlite3.Connection, concatenating: str, *arguments: object) -> NDArray[np.int64]:
+    """The numbers in a query's `group_concat`. One row is read far faster than many, above all beside other threads."""
+    return np.fromstring(db.execute(concatenating, arguments).fetchone()[0] or "", dtype=np.int64, sep=",")

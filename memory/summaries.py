@@ -2,13 +2,12 @@
 
 import re
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from memoranda.memory.facts import list_facts
+from memoranda.memory.facts import current_facts, earlier_version
 from memoranda.memory.keywords import content_words
-from memoranda.memory.records import Fact
 from memoranda.memory.turns import TITLE_CHARACTERS
 from memoranda.text import shortened
 from memoranda.tokens import count_tokens
@@ -49,7 +48,7 @@ def summarise(db: sqlite3.Connection, session_key: int) -> None:
 
 def long_term_summary(db: sqlite3.Connection, project: str, budget: int) -> str:
     """Composed afresh each time, so it can't drift, keep forgotten text, or be lost to a second writer."""
-    facts = _fitted("Current facts:", _fact_lines(list_facts(db, project)), int(budget * _FACT_SHARE))
+    facts = _fitted("Current facts:", _fact_lines(db, project), int(budget * _FACT_SHARE))
     sessions = db.execute(
         """SELECT active, summary FROM sessions WHERE project = ? AND kind = 'chat' AND summary != ''
                AND (active IS NOT NULL OR started IS NULL) ORDER BY active DESC LIMIT 30""",
@@ -62,17 +61,12 @@ def long_term_summary(db: sqlite3.Connection, project: str, budget: int) -> str:
     return (facts + _fitted("Latest sessions:", lines, budget - count_tokens(facts))).strip()
 
 
-def _fact_lines(facts: Sequence[Fact]) -> Iterator[str]:
-    history = defaultdict(list)
-    for fact in facts:
-        if not fact.current and fact.kind != "question":
-            history[fact.subject].append(fact)
-    for fact in facts:
-        if fact.current:
-            kind = "open question" if fact.kind == "question" else fact.kind
-            earlier = [old for old in history[fact.subject] if old.text != fact.text][:1]
-            replaced = "".join(f" (History, no longer true, {_day(old.at)}: {old.text})" for old in earlier)
-            yield shortened(f"- {_day(fact.at)}, {kind}: {fact.text}{replaced}", 600)
+def _fact_lines(db: sqlite3.Connection, project: str) -> Iterator[str]:
+    for fact in current_facts(db, project):
+        kind = "open question" if fact.kind == "question" else fact.kind
+        old = earlier_version(db, project, fact)
+        replaced = f" (History, no longer true, {_day(old.at)}: {old.text})" if old else ""
+        yield shortened(f"- {_day(fact.at)}, {kind}: {fact.text}{replaced}", 600)
 
 
 def _fitted(heading: str, lines: Iterator[str], budget: int) -> str:

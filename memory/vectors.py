@@ -1,7 +1,9 @@
 """The vectors of one project by one embedder: kept in the record, and indexed in Chroma."""
 
 import sqlite3
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,14 +13,16 @@ from memoranda.errors import ModelError, StoreError
 from memoranda.memory.embed import Embedder, Vectors, load_embedder
 from memoranda.memory.index import Batch, Index, IndexUnavailableError, shared_index
 from memoranda.memory.records import Progress
-from memoranda.memory.store import LISTED, Store, listed
+from memoranda.memory.store import LISTED, Store, integers, listed
 from memoranda.settings import Settings
 
 # Opening and writing Chroma is slow, so vectors go there in batches. Until then they are scored exactly.
 TAIL = 256
 SMALL_BACKLOG = 32  # what a recall or an add may embed on behalf of others
+_FRESH_SECONDS = 120
 _EMBED_BATCH = 256
 _INDEX_BATCH = 2000
+_CACHED = 8000  # vectors
 
 _PENDING = """
     FROM passages CROSS JOIN turns ON turns.key = passages.turn
@@ -29,6 +33,8 @@ _PENDING = """
 class Space:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings = store, settings
+        self._embedding = threading.Lock()  # or every thread would embed the same waiting passages
+        self._cached: dict[int, bytes] = {}  # a passage's vector never changes, and its key is never used again
 
     @cached_property
     def key(self) -> int:
@@ -54,11 +60,12 @@ class Space:
     def index(self) -> Index:
         return shared_index(self._store.home, self._settings.chroma_url, self.key)
 
-    def backlog(self) -> int:
-        """How many passages have no vector yet."""
-        where = self._pending_after(0)
+    def backlog(self, *, fresh: bool = True) -> int:
+        """How many passages have no vector yet. What was said just now is `fresh`: its run is about to embed it."""
+        where = self._pending_after(0) | {"fresh": fresh, "now": time.time(), "seconds": _FRESH_SECONDS}
+        counted = "(:fresh OR time IS NULL OR abs(:now - time) > :seconds)"
         with self._store.read() as db:
-            return int(db.execute(f"SELECT count(*) {_PENDING}", where).fetchone()[0])
+            return int(db.execute(f"SELECT count(*) {_PENDING} AND {counted}", where).fetchone()[0])
 
     def is_empty(self) -> bool:
         key = self.key
@@ -68,23 +75,24 @@ class Space:
     def embed(self, *, after: int = 0, most: int | None = None, progress: Progress | None = None) -> None:
         """Embed the passages past the key `after` that have no vector. Each batch is saved as it is done."""
         total, done = self.backlog() if progress else 0, 0
+        if progress and total:
+            progress(0, total)
         while most is None or done < most:
-            size = _EMBED_BATCH if most is None else min(most - done, _EMBED_BATCH)
-            where = self._pending_after(after) | {"size": size}
-            with self._store.read() as db:
-                pending = db.execute(
-                    f"""SELECT passages.key, speaker || ': ' || substr(text, start + 1, stop - start)
-                        {_PENDING} ORDER BY passages.key LIMIT :size""",
-                    where,
-                ).fetchall()
-            if not pending:
+            with self._embedding:
+                keys = self._embed_batch(after, _EMBED_BATCH if most is None else min(most - done, _EMBED_BATCH))
+            if not keys:
                 return
-            if progress and not done:
-                progress(0, total)
-            self._save([key for key, _ in pending], self.embedder.embed([text for _, text in pending]))
-            done, after = done + len(pending), pending[-1]["key"]
+            done, after = done + len(keys), keys[-1]
             if progress:
                 progress(done, max(total, done))
+
+    def embed_if_idle(self) -> None:
+        """Embed a small backlog, unless that means waiting for another thread."""
+        if self._embedding.acquire(blocking=False):
+            try:
+                self._embed_batch(0, SMALL_BACKLOG)
+            finally:
+                self._embedding.release()
 
     def flush(self, *, everything: bool = False) -> None:
         """Give Chroma one batch of the tail, if that has grown long. With `everything`, go on until it is short."""
@@ -129,20 +137,23 @@ class Space:
         except IndexUnavailableError as error:
             keys, through = [], 0
             warnings.append(delay_warning(error))
-        tail = db.execute("SELECT passage, vector FROM vectors WHERE space = ? AND key > ?", (self.key, through))
+        tail = integers(db, "SELECT group_concat(passage) FROM vectors WHERE space = ? AND key > ?", self.key, through)
         best: list[tuple[float, int]] = []
-        while rows := tail.fetchmany(_INDEX_BATCH):
-            scores = _matrix(rows) @ vector
-            best = sorted([*best, *zip(scores.tolist(), (row[0] for row in rows), strict=True)])[-count:]
+        for start in range(0, len(tail), _INDEX_BATCH):
+            found, vectors = self.vectors_of(db, tail[start : start + _INDEX_BATCH].tolist())
+            best = sorted([*best, *zip((vectors @ vector).tolist(), found.tolist(), strict=True)])[-count:]
         return keys + [key for _, key in best]
 
-    def vectors_of(self, db: sqlite3.Connection, passages: Iterable[int]) -> tuple[NDArray[np.int64], Vectors]:
+    def vectors_of(self, db: sqlite3.Connection, passages: Sequence[int]) -> tuple[NDArray[np.int64], Vectors]:
         """Those of `passages` that have a vector, and the vectors."""
-        rows = db.execute(
-            f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +space = ?",
-            (listed(passages), self.key),
-        ).fetchall()
-        return np.array([row[0] for row in rows], dtype=np.int64), _matrix(rows)
+        cached = self._cached
+        if len(cached) > _CACHED:
+            cached = self._cached = {}
+        if missing := [key for key in passages if key not in cached]:
+            find = f"SELECT passage, vector FROM vectors WHERE passage IN {LISTED} AND +space = ?"
+            cached.update(db.execute(find, (listed(missing), self.key)).fetchall())
+        keys = [key for key in passages if key in cached]
+        return np.array(keys, dtype=np.int64), _matrix([cached[key] for key in keys])
 
     def sweep(self) -> None:
         """Delete the indexes that the record has disowned."""
@@ -172,9 +183,24 @@ class Space:
                     "SELECT passage, vector, key FROM vectors WHERE space = ? AND key > ? ORDER BY key LIMIT ?",
                     (self.key, through, _INDEX_BATCH),
                 ).fetchall()
-            return Batch([row[0] for row in rows], _matrix(rows), rows[-1]["key"]) if rows else None
+            if not rows:
+                return None
+            return Batch([row["passage"] for row in rows], _matrix([row["vector"] for row in rows]), rows[-1]["key"])
 
         return self.index.extend(token, next_batch, wait=wait)
+
+    def _embed_batch(self, after: int, size: int) -> list[int]:
+        where = self._pending_after(after) | {"size": size}
+        with self._store.read() as db:
+            pending = db.execute(
+                f"""SELECT passages.key, speaker || ': ' || substr(text, start + 1, stop - start)
+                    {_PENDING} ORDER BY passages.key LIMIT :size""",
+                where,
+            ).fetchall()
+        keys = [key for key, _ in pending]
+        if keys:
+            self._save(keys, self.embedder.embed([text for _, text in pending]))
+        return keys
 
     def _save(self, passages: list[int], vectors: Vectors) -> None:
         with self._store.write() as db:
@@ -200,6 +226,5 @@ def delay_warning(error: Exception) -> str:
     return f"The text is stored and can be found by keyword, but not yet by meaning. {error}"
 
 
-def _matrix(rows: list[sqlite3.Row]) -> Vectors:
-    joined = b"".join([row[1] for row in rows])
-    return np.frombuffer(joined, dtype="<f4").reshape(len(rows), -1 if rows else 0)
+def _matrix(vectors: list[bytes]) -> Vectors:
+    return np.frombuffer(b"".join(vectors), dtype="<f4").reshape(len(vectors), -1 if vectors else 0)

@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import Any, Literal
 
 from memoranda.assistant.core import Assistant
@@ -18,6 +19,7 @@ from memoranda.memory.journal import new_session_id
 from memoranda.text import storable
 
 RUNS_AT_ONCE = 100
+STARTS_AT_ONCE = 2  # more would only take turns with the interpreter, and all finish late
 IDLE_CHATS = 16  # each may hold a sandbox with its variables; all else is in the store
 APPROVAL_SECONDS = 600
 SESSION_ID_CHARACTERS = 200
@@ -98,6 +100,7 @@ class Chats:
         self._chats: dict[tuple[str, str], _Chat] = {}  # by project and session, the latest last
         self._changed = threading.Condition()
         self._slots = threading.Semaphore(RUNS_AT_ONCE)
+        self._starting = threading.Semaphore(STARTS_AT_ONCE)
 
     def send(self, memory: Memory, session: str | None, message: str, *, attended: bool = False) -> Run:
         """Returns at once. Calls that need approval are denied unless the run is `attended`."""
@@ -126,8 +129,10 @@ class Chats:
             self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
             with self._slots:
-                events = chat.assistant().stream(run.message, stop=run.stop)
-                for event in events:
+                with self._starting:  # up to its first event, a run only computes
+                    events = chat.assistant().stream(run.message, stop=run.stop)
+                    first = list(islice(events, 1))
+                for event in chain(first, events):
                     run.publish(event)
                     if isinstance(event, Answered):
                         break

@@ -10,6 +10,10 @@ from memoranda.text import storable
 
 def plain(value: Any) -> Any:
     """Dataclasses become objects, times become ISO 8601, and text becomes valid Unicode."""
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, str | Path):
+        return storable(str(value))
     if is_dataclass(value) and not isinstance(value, type):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
@@ -18,6 +22,4 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, str | Path):
-        return storable(str(value))
     return value

@@ -1,7 +1,7 @@
 """Token counts for budgets. GPT-2's vocabulary overcounts for today's models, which is the safe side."""
 
 import json
-from functools import cache
+from functools import cache, lru_cache
 
 import tiktoken
 
@@ -10,15 +10,25 @@ from memoranda.hub import model_file
 
 _WORDS = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _STRETCH = 10_000  # characters encoded at once: tiktoken panics on very long runs of one character
+_SHORT = 1200  # characters
 
 
 def count_tokens(text: str) -> int:
+    if len(text) <= _SHORT:
+        return _count_short(text)
     encoding = _encoding()
     return sum(len(encoding.encode_ordinary(text[at : at + _STRETCH])) for at in range(0, len(text), _STRETCH))
 
 
+@lru_cache(4096)  # passages, facts and recent turns are counted again in every run
+def _count_short(text: str) -> int:
+    return len(_encoding().encode_ordinary(text))
+
+
 def clip_tokens(text: str, budget: int) -> str:
     """A start of `text` that is as long as `budget` tokens allow."""
+    if len(text) <= _SHORT and _count_short(text) <= budget:
+        return text
     encoding = _encoding()
     kept = 0
     while kept < len(text) and budget > 0:

@@ -65,3 +65,16 @@ def test_kill_9_loses_no_acknowledged_write(home):
         memory.catch_up()
         assert memory.check() == []
         assert unreachable_by_meaning(memory) == []
+
+
+def test_threads_embed_each_passage_once(memory, monkeypatch):
+    embedder, embedded = memory._space.embedder, []
+
+    def embed(texts, real=embedder.embed):
+        embedded.extend(texts)
+        return real(texts)
+
+    monkeypatch.setattr(embedder, "embed", embed)
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(memory.add, map(filler, range(48))))
+    assert sorted(embedded) == sorted(f"user: {filler(number)}" for number in range(48))
