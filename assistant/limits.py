@@ -13,7 +13,7 @@ from memoranda.assistant.transcript import message_tokens
 from memoranda.errors import MemorandaError
 from memoranda.tokens import count_tokens
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
 
 _RESERVE = 0.15  # of time and tokens, kept for the answer
 _TWO_MORE = 2.5  # what a step and then the answer cost, in last requests: each prompt is longer than the one before

@@ -11,14 +11,13 @@ from memoranda.tokens import clip_tokens, count_tokens
 _DELIMITER = re.compile(r"<(?=[\s/]*+quoted|\|)", re.IGNORECASE)
 _LABEL_CHARACTERS = 200
 _CUT = " […cut]"
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def quote(text: str, budget: int | None = None, /, **labels: object) -> str:
     """`text` in a <quoted> element, cut to `budget` tokens. Empty labels are left out."""
     attributes = "".join(
-        f" {name}={json.dumps(str(value)[:_LABEL_CHARACTERS], ensure_ascii=False)}"
-        for name, value in labels.items()
-        if value
+        f" {name}={_as_json(str(value)[:_LABEL_CHARACTERS])}" for name, value in labels.items() if value
     )
     body = defuse(text) if budget is None else shorten(defuse(text), budget)
     return f"<quoted{defuse(attributes)}>\n{body}\n</quoted>"

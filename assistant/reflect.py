@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, get_args
 
 from pydantic import Field
@@ -138,8 +139,13 @@ def _transcript(turns: Sequence[Turn], budget: int) -> tuple[str, Turn]:
 def _related(facts: Sequence[Fact], text: str) -> dict[str, Fact]:
     """The facts that share most words with `text`, under short names that a model copies without slips."""
     words = set(_WORD.findall(text.lower()))
-    ranked = sorted(facts, key=lambda fact: -len(words & set(_WORD.findall(f"{fact.subject} {fact.text}".lower()))))
+    ranked = sorted(facts, key=lambda fact: -len(words & _words_of(fact)))
     return {f"F{number}": fact for number, fact in enumerate(ranked[:_FACTS], 1)}
+
+
+@lru_cache(4096)
+def _words_of(fact: Fact) -> frozenset[str]:
+    return frozenset(_WORD.findall(f"{fact.subject} {fact.text}".lower()))
 
 
 def _claims(items: Sequence[Any], known: dict[str, Fact]) -> Iterator[Claim]:

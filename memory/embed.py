@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -58,8 +59,20 @@ class LocalEmbedder:
         except Exception as error:  # neither library gives its errors a narrower base class
             raise ModelError(f"Can't load the embedder in {weights.parent.parent}: {error}") from None
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        # A question is stored soon after it was the query, and needn't be embedded twice.
+        self._asked: deque[tuple[str, Vectors]] = deque(maxlen=256)
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        if query:
+            vectors = self._computed(texts)
+            self._asked.extend(zip(texts, vectors, strict=True))
+            return vectors
+        known = dict(self._asked.copy())
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, self._computed(new), strict=True))
+        return np.stack([known[text] for text in texts])
+
+    def _computed(self, texts: Sequence[str]) -> Vectors:
         windows = [(row, window) for row, text in enumerate(texts) for window in self._windows(text)]
         batches = list(_batches(windows))
         inputs = [[window for _, window in batch] for batch in batches]

@@ -193,7 +193,8 @@ class Space:
         where = self._pending_after(after) | {"size": size}
         with self._store.read() as db:
             pending = db.execute(
-                f"""SELECT passages.key, speaker || ': ' || substr(text, start + 1, stop - start)
+                f"""SELECT passages.key,
+                           iif(speaker = role, '', speaker || ': ') || substr(text, start + 1, stop - start)
                     {_PENDING} ORDER BY passages.key LIMIT :size""",
                 where,
             ).fetchall()

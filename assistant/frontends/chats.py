@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from memoranda.assistant.core import Assistant
 from memoranda.assistant.events import Answered, Notice
-from memoranda.assistant.frontends.jobs import Job, Jobs
+from memoranda.assistant.frontends.jobs import Job, Jobs, give_way
 from memoranda.assistant.limits import POLL_SECONDS, StoppedError
 from memoranda.errors import InputError
 from memoranda.memory.core import Memory
@@ -145,6 +145,7 @@ class Chats:
                 self._changed.notify_all()
             self._drop_idle(keep=IDLE_CHATS)
         # The rest of the stream is reflection. It needs only the store, so the next message doesn't wait for it.
+        give_way()
         for event in events:
             if isinstance(event, Notice):
                 _log.warning(event.text)

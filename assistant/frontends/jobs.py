@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
 import secrets
+import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
 
 from memoranda.errors import MemorandaError
@@ -115,3 +118,10 @@ class Jobs:
         finally:
             with self._lock:
                 del self._threads[job]
+
+
+def give_way() -> None:
+    """From now on, this thread takes the processor after those that a person is waiting for."""
+    if sys.platform == "linux":  # elsewhere, priority is of the whole process
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)

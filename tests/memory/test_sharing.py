@@ -77,4 +77,4 @@ def test_threads_embed_each_passage_once(memory, monkeypatch):
     monkeypatch.setattr(embedder, "embed", embed)
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(memory.add, map(filler, range(48))))
-    assert sorted(embedded) == sorted(f"user: {filler(number)}" for number in range(48))
+    assert sorted(embedded) == sorted(map(filler, range(48)))
