@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -30,6 +30,7 @@ _ANSWER = Function(
     "Give the user your answer, with the quotes that it rests on.",
     object_of({"final_answer": TEXT, "citations": CITATIONS}, "citations"),
 )
+_count_instructions = lru_cache(8)(count_tokens)
 
 
 @cache
@@ -58,7 +59,7 @@ class Dialect:
 
     def overhead(self) -> int:
         """The tokens of every request that are not messages."""
-        return count_tokens(self.system)
+        return _count_instructions(self.system)
 
     def opening(self, layers: context.Layers, budgets: context.Budgets) -> str:
         return context.opening(layers, budgets)

@@ -19,7 +19,7 @@ from memoranda.assistant.loop import Loop
 from memoranda.assistant.models.base import Image, Message, Model
 from memoranda.assistant.numbering import OrderedSources
 from memoranda.assistant.recollection import Recollection
-from memoranda.assistant.transcript import Transcript, message_tokens
+from memoranda.assistant.transcript import Transcript
 from memoranda.documents import Page
 from memoranda.errors import InputError
 from memoranda.memory.records import Hits, Turn
@@ -122,7 +122,7 @@ class Inquiry:
             attached=attached,
         )
         opening = Message("user", self._dialect.opening(layers, self.budgets), images)
-        transcript = Transcript(self._room + _RESERVED // 2 - message_tokens(opening), self.budgets.output)
+        transcript = Transcript(self._room + _RESERVED // 2, self.budgets.output, opening)
         actor = Actor(list(self.tools.values()), self.sources, allowance, self._setup.approve)
         self.steps = actor.steps
         evidence = Evidence(self.sources, self.recollection)

@@ -26,10 +26,13 @@ class Transcript:
 
     room: int
     output_budget: int
+    opening: Message | None = None  # takes some of the room; a run with no step never needs to count it
     _rounds: list[tuple[Round, list[Message], int]] = field(default_factory=list)
     _shrunk: int = 0  # how many of the first rounds are brief
 
     def add(self, latest: Round) -> None:
+        if self.opening:
+            self.room, self.opening = self.room - message_tokens(self.opening), None
         share = self.room * 2 // 3 // max(len(latest.outputs), 1)
         self._rounds.append(_rendered(latest, min(self.output_budget, share)))
         while self._tokens() > self.room and self._shrunk < len(self._rounds) - 1:

@@ -67,6 +67,8 @@ class Sample:
 
 
 class SlowModel(OpenAIServer):
+    keeps_connections = True  # as real servers do
+
     def answer(self, request):
         system, asked = (request.body["messages"][place]["content"] for place in (0, -1))
         chance = random.Random(asked[-200:])

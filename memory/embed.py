@@ -53,6 +53,7 @@ class LocalEmbedder:
         tokenizer_file, weights = model_file(source, "tokenizer.json"), model_file(source, "onnx/model.onnx")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a core for each batch does less work in all than all cores on one batch
+        options.enable_cpu_mem_arena = False  # which would keep the memory of the largest batch for good
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

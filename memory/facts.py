@@ -14,13 +14,13 @@ from memoranda.quotes import contains_quote
 from memoranda.text import storable
 
 # Of the facts on one subject, the current one is the pinned one, or else the one said last.
-_CURRENT_ON_SUBJECT = """
+_PRECEDENCE = "rival.pinned DESC, said.time DESC, rival.turn DESC, rival.key DESC"
+_CURRENT_ON_SUBJECT = f"""
     SELECT rival.key FROM facts AS rival JOIN turns AS said ON said.key = rival.turn
-    WHERE rival.project = facts.project AND rival.subject = facts.subject
-    ORDER BY rival.pinned DESC, said.time DESC, rival.turn DESC, rival.key DESC LIMIT 1"""
-_FACTS = f"""
-    SELECT facts.*, turns.id AS turn_id, at, sessions.id AS session, facts.key = ({_CURRENT_ON_SUBJECT}) AS current
-    FROM facts JOIN turns ON turns.key = facts.turn JOIN sessions ON sessions.key = turns.session"""
+    WHERE rival.project = facts.project AND rival.subject = facts.subject ORDER BY {_PRECEDENCE} LIMIT 1"""
+_COLUMNS = "facts.*, turns.id AS turn_id, at, sessions.id AS session"
+_TABLES = "facts JOIN turns ON turns.key = facts.turn JOIN sessions ON sessions.key = turns.session"
+_FACTS = f"SELECT {_COLUMNS}, facts.key = ({_CURRENT_ON_SUBJECT}) AS current FROM {_TABLES}"
 _ORDER = "ORDER BY pinned DESC, time DESC, facts.key DESC"
 
 
@@ -42,7 +42,14 @@ def list_facts(db: sqlite3.Connection, project: str) -> list[Fact]:
 
 
 def current_facts(db: sqlite3.Connection, project: str) -> Iterator[Fact]:
-    rows = db.execute(f"{_FACTS} WHERE facts.project = ? AND current {_ORDER}", (project,))
+    rows = db.execute(
+        f"""WITH versions AS (
+                SELECT rival.key, row_number() OVER (PARTITION BY subject ORDER BY {_PRECEDENCE}) AS place
+                FROM facts AS rival JOIN turns AS said ON said.key = rival.turn WHERE rival.project = ?
+            ) SELECT {_COLUMNS}, 1 AS current FROM {_TABLES}
+            WHERE facts.key IN (SELECT key FROM versions WHERE place = 1) {_ORDER}""",
+        (project,),
+    )
     return map(_as_fact, rows)
 
 

@@ -1,6 +1,7 @@
 """Work on a thread of its own, so that it goes on when the client that asked for it has gone."""
 
 import asyncio
+import ctypes
 import logging
 import os
 import secrets
@@ -10,12 +11,14 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 
 from memoranda.errors import MemorandaError
 
 MOST_JOBS = 1000
 CLOSING_SECONDS = 5
 
+_JOBS_BETWEEN_TRIMS = 50
 _log = logging.getLogger("memoranda")
 
 
@@ -78,6 +81,7 @@ class Jobs:
     def __init__(self) -> None:
         self._threads: dict[Job, threading.Thread] = {}
         self._closing = False
+        self._done = count(1)
         self._lock = threading.Lock()
 
     def start(self, job: Job, work: Callable[[], None]) -> None:
@@ -118,6 +122,8 @@ class Jobs:
         finally:
             with self._lock:
                 del self._threads[job]
+            if next(self._done) % _JOBS_BETWEEN_TRIMS == 0:
+                _return_free_memory()
 
 
 def give_way() -> None:
@@ -125,3 +131,10 @@ def give_way() -> None:
     if sys.platform == "linux":  # elsewhere, priority is of the whole process
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what many brief threads have freed, so a busy server would only ever grow."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).malloc_trim(0)

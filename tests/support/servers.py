@@ -44,6 +44,12 @@ def closed_url():
 
 
 class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    @property
+    def protocol_version(self):
+        return "HTTP/1.1" if self.server.keeps_connections else "HTTP/1.0"
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -67,6 +73,7 @@ class _ModelServer(ThreadingHTTPServer):
     """`default` answers when the queue is empty: a reply, or a function from a `Received` to one."""
 
     request_queue_size = 256
+    keeps_connections = False
 
     def __init__(self, *replies, default=None):
         super().__init__(("127.0.0.1", 0), _Handler)
