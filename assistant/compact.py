@@ -29,6 +29,10 @@ _ROUNDS = 4  # of tool calls; after that many it only goes in circles
 _ACTIONS = 3  # of one decision
 _REMINDER_TOKENS = 80
 _WEB = {"search_web", "read_page"}
+_ASKS_THE_TIME = re.compile(r"\b(?:time|day|date|year) is it\b|\b(?:the|today's|current) (?:time|date)\W*$", re.I)
+_ASKS_A_FIGURE = re.compile(r"\b(?:how (?:many|much)|what(?:'s| is)|calculate|compute|convert)\b", re.I)
+_GIVES_UP = re.compile(r"I (?:don't|do not) know")
+_PERSONAL = re.compile(r"\b(?:i|me|my|we|our|us|you|your)\b", re.I)  # the web can't know, and mustn't be told
 _AT_HAND = re.compile(r"(Files to open|Already defined).*")  # in the description of execute_python_code
 
 
@@ -46,6 +50,8 @@ class CompactDialect(Dialect):
         self._given: list[Passage] = []  # memories and attachments
         self._steps: Sequence[Step] = ()
         self._shown = ""
+        self._offered: set[str] = set()
+        self._owed: str | None = None  # the tool that it should have used, and now must
 
     def instructions(self) -> str:
         """The same in every run, so that the model reads it once and keeps the result."""
@@ -74,6 +80,7 @@ class CompactDialect(Dialect):
 
     def request(self, messages: Sequence[Message], tools: Sequence[Tool], steps: Sequence[Step]) -> Request:
         self._steps = steps
+        self._offered = {tool.name for tool in tools}
         self._shown = "\n".join(message.text for message in messages if message.role == "user")
         *earlier, last = messages
         if earlier:  # it forgets the question over a tool's result
@@ -88,11 +95,25 @@ class CompactDialect(Dialect):
             return decision
         answer = re.sub(r" ?\[M\d+\]", "", decision.final_answer) + ("…" if reply.cut else "")
         used = {step.name for step in self._steps}
+        if not used and not self._owed and (owed := self._tool_skipped(answer)) in self._offered:
+            self._owed = owed
+            raise MistakeError(f"it answered without {owed}")
         if used and used <= _WEB and numbers_in(answer) - numbers_in(self._shown):
             return Decision(final_answer=NOT_FOUND)  # it made up a figure that it had gone to look for
         found = [passage for step in self._steps for passage in passages_of(step)]
         answer, citations = attribute(answer, self._goal, [*found, *self._given])
         return Decision(final_answer=answer, citations=citations)
+
+    def _tool_skipped(self, answer: str) -> str | None:
+        """It makes up clock times and sums, and gives up on what a search could find."""
+        invented = numbers_in(answer) - numbers_in(self._shown)
+        if invented and _ASKS_THE_TIME.search(self._goal):
+            return "get_current_time"
+        if invented and numbers_in(self._goal) and _ASKS_A_FIGURE.search(self._goal):
+            return "execute_python_code"
+        if _GIVES_UP.match(answer) and not _PERSONAL.search(self._goal):
+            return "search_web"
+        return None
 
     def _schema(self, tools: Sequence[Tool]) -> dict[str, Any]:
         """A tool is offered until it has worked once, and a search is followed by reading one of its results."""
@@ -103,6 +124,8 @@ class CompactDialect(Dialect):
         last = self._steps[-1] if self._steps else None
         searched = last is not None and last.name == "search_web" and bool(passages_of(last))
 
+        if self._owed in offered and not self._steps:
+            return _actions([offered[self._owed]], most=1)
         if offered.pop("read_page", None) and (urls := [url for url in urls_in(self._shown) if url not in tried]):
             offered["read_page"] = _call("read_page", {"url": {"enum": urls}})
             if searched:

@@ -133,3 +133,22 @@ def test_the_examples_count_against_the_context(run):
     for request in requests:
         messages = [*request.examples, *request.messages]
         assert count_tokens(request.system) + sum(map(message_tokens, messages)) <= 4_000
+
+
+@pytest.mark.parametrize(
+    ("question", "guess", "owed"),
+    [
+        ("What time is it?", "It is 09:41.", call("get_current_time")),
+        ("What is 23 times 47?", "It is 1,041.", call("execute_python_code", code="print(23 * 47)")),
+        ("How tall is the tower?", "I don't know.", call("search_web", query="tower height")),
+    ],
+)
+def test_a_guess_is_sent_back_to_the_tool_that_it_skipped(run, question, guess, owed):
+    result, requests = run(question, answer(guess), act(owed), answer("Done."))
+    assert list(moves(requests[1])) == [owed["name"]]
+    assert [step.name for step in result.steps] == [owed["name"]]
+
+
+def test_a_personal_question_is_never_forced_onto_the_web(run):
+    result, _ = run("What is my blood type?", answer("I don't know."))
+    assert (result.answer, result.steps) == ("I don't know.", [])
