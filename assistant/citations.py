@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memoranda.assistant.decision import Citation
 from memoranda.assistant.events import Source
@@ -22,8 +22,16 @@ class Evidence:
 
     sources: Sources
     recollection: Recollection
+    _verified: dict[tuple[object, str], Source] = field(default_factory=dict)
 
     def check(self, citation: Citation) -> Source:
+        key = citation.source, citation.quote
+        source = self._verified.get(key) or self._look_for(citation)
+        if source.verified:  # one that failed may pass once more has been read
+            self._verified[key] = source
+        return source
+
+    def _look_for(self, citation: Citation) -> Source:
         named = self.sources.find(str(citation.source))  # by its URL, in place of its number
         marker, quote = str(named.number) if named else citation.marker, citation.quote
         if marker.startswith("M") and (hit := self.recollection.get(marker)):

@@ -178,7 +178,7 @@ class Inquiry:
     def _stored_as(self, cited: Source) -> str | None:
         """A quote from a search snippet is evidence too, so the snippet is stored."""
         source = self.sources.find(cited.url)
-        if source and cited.verified and not was_read(source, cited.quote):
+        if source and cited.verified and not cited.page and not was_read(source, cited.quote):
             snippets = [Page("\n\n".join(source.snippets))]
             stored = self._setup.conversation.keep_source(source.url, source.title, snippets, web=True)
             self._stored_snippets.append(stored)

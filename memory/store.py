@@ -99,8 +99,11 @@ class Store:
             try:
                 yield db
             finally:
-                if len(self._idle) < _IDLE_CONNECTIONS:
+                if not self._idle:
                     self._idle.append(db)
+                elif len(self._idle) < _IDLE_CONNECTIONS:
+                    db.execute("PRAGMA shrink_memory")  # one warm cache is enough
+                    self._idle.insert(0, db)
                 else:
                     db.close()
 

@@ -22,7 +22,7 @@ SMALL_BACKLOG = 32  # what a recall or an add may embed on behalf of others
 _FRESH_SECONDS = 120
 _EMBED_BATCH = 256
 _INDEX_BATCH = 2000
-_CACHED = 8000  # vectors
+_CACHED = 2000  # vectors
 
 _PENDING = """
     FROM passages CROSS JOIN turns ON turns.key = passages.turn

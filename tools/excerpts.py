@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from memoranda.documents import Page
@@ -65,8 +66,13 @@ def _terms(text: str) -> list[str]:
     terms: list[str] = []
     plain = unicodedata.normalize("NFC", _ACCENTS_AND_BREAKS.sub("", unicodedata.normalize("NFKD", text.casefold())))
     for unspaced, word in _TERMS.findall(plain):
-        terms += [_ENDING.sub("", word)] if word else [*unspaced, *map("".join, pairwise(unspaced))]
+        terms += [_stem(word)] if word else [*unspaced, *map("".join, pairwise(unspaced))]
     return terms
+
+
+@lru_cache(8192)
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)
 
 
 def _in_parts(order: list[int], lengths: list[int], characters: int) -> list[list[int]]:

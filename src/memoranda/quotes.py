@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from memoranda.text import storable
 
@@ -57,13 +57,18 @@ def contains_quote(text: str, quote: str) -> bool:
     if not any(character.isalnum() for character in quote) or len(quote) > 3 * len(text):
         return False
     text = _folded(text)
-    pattern = re.compile("".join(_pattern(quote)))
+    pattern = _compiled(quote)
     start = 0
     while found := pattern.search(text, start):
         if not _MID_WORD.match(text, found.start()) and not _MID_WORD.match(text, found.end()):
             return True
         start = found.start() + 1
     return False
+
+
+@lru_cache(32)  # a quote is looked for in each page of a PDF
+def _compiled(quote: str) -> re.Pattern[str]:
+    return re.compile("".join(_pattern(quote)))
 
 
 def _folded(text: str) -> str:
