@@ -6,6 +6,7 @@ vector of its turn plus seeded noise. Queries and added turns are embedded for r
 
 import argparse
 import json
+import logging
 import multiprocessing
 import resource
 import statistics
@@ -82,6 +83,7 @@ def agreement(memory: Memory, questions: list[str]) -> float:
 
 
 def measure(home: Path, questions: list[str], additions: list[str]) -> dict[str, float]:
+    logging.disable(logging.WARNING)  # a year has more sessions than the budget has room for
     timed = list(zip(questions, cycle(PHRASES)))
     kinds = {
         "topic": questions,

@@ -54,9 +54,26 @@ class Catalog:
         )
         return Catalog(np.concatenate([known.rows, added]), speakers, removals, newest)
 
+    # A scan of a whole column is several times faster on a copy of its own.
     @cached_property
     def keys(self) -> NDArray[np.int64]:
         return np.ascontiguousarray(self.rows["key"])
+
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        return np.ascontiguousarray(self.rows["time"])
+
+    @cached_property
+    def sessions(self) -> NDArray[np.int64]:
+        return np.ascontiguousarray(self.rows["session"])
+
+    @cached_property
+    def spoken(self) -> Mask:
+        return np.ascontiguousarray(self.rows["spoken"])
+
+    @cached_property
+    def more_than_lookback(self) -> Mask:
+        return ~self.rows["lookback"]
 
     @cached_property
     def mean_length(self) -> float:

@@ -13,7 +13,7 @@ from memoranda.memory.turns import SESSIONS, as_session
 from memoranda.tokens import clip_tokens, count_tokens
 
 _LEAST_SHARE = 12  # tokens; less than this says nothing about a session
-_MOST_CHARACTERS_A_TOKEN = 8
+_USUAL_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 5, 8
 
 
 def look_back(db: sqlite3.Connection, catalog: Catalog, period: Places, budget: int) -> Hits:
@@ -55,15 +55,20 @@ def _cover(db: sqlite3.Connection, rows: np.ndarray, budget: int) -> dict[int, H
     starts = starts[np.argsort(rows["time"][starts])]
     leaders = rows["key"][starts[np.linspace(len(starts) - 1, 0, room).astype(int)]].tolist()
     share = budget // room
-    chosen = {key: replace(hit, text=clip_tokens(hit.text, share)) for key, hit in load_hits(db, leaders).items()}
+    chosen = {key: _clipped(hit, share) for key, hit in load_hits(db, leaders).items()}
     chosen = {key: hit for key, hit in chosen.items() if hit.text.strip()}
     budget -= sum(count_tokens(hit.text) for hit in chosen.values())
 
     rest = rows[np.argsort(standing, kind="stable")][len(starts) :]
-    keys = rest["key"][: np.searchsorted(np.cumsum(rest["length"]), budget * _MOST_CHARACTERS_A_TOKEN)].tolist()
+    keys = rest["key"][: np.searchsorted(np.cumsum(rest["length"]), budget * _USUAL_CHARACTERS_A_TOKEN)].tolist()
     loaded = load_hits(db, keys)
     for key in filter(loaded.__contains__, keys):
         if (cost := count_tokens(loaded[key].text)) <= budget:
             chosen[key] = loaded[key]
             budget -= cost
     return chosen
+
+
+def _clipped(hit: Hit, budget: int) -> Hit:
+    text = clip_tokens(hit.text, budget)
+    return hit if text == hit.text else replace(hit, text=text)

@@ -12,7 +12,7 @@ from memoranda.memory.when.reading import Reading
 
 def between(catalog: Catalog, since: datetime | None, until: datetime | None) -> Mask:
     """An undated passage is in no period."""
-    time = catalog.rows["time"]
+    time = catalog.times
     return np.asarray(
         (time >= (since.timestamp() if since else -np.inf)) & (time < (until.timestamp() if until else np.inf))
     )
@@ -22,9 +22,9 @@ def numbered_sessions(
     db: sqlite3.Connection, project: str, numbers: tuple[int, int], now: datetime, current: int | None
 ) -> list[int]:
     """Keys of the sessions in a range. The current one, undated ones and those that only looked back don't count."""
-    rows = db.execute(
+    rows = db.execute(  # the + makes SQLite walk the index by activity, and stop early
         """SELECT key, started FROM sessions
-           WHERE project = ? AND kind = 'chat' AND active IS NOT NULL AND started <= ? AND key IS NOT ?
+           WHERE project = ? AND kind = 'chat' AND active IS NOT NULL AND +started <= ? AND key IS NOT ?
            ORDER BY active DESC, key DESC LIMIT ?""",
         (project, now.timestamp(), current, -numbers[0] if max(numbers) < 0 else -1),
     ).fetchall()
@@ -36,7 +36,7 @@ def numbered_sessions(
 
 def boost(catalog: Catalog, reading: Reading) -> np.ndarray:
     """1 within the period, and fading over the weeks after it, since people report events afterwards."""
-    time = catalog.rows["time"]
+    time = catalog.times
     weight = np.zeros(len(catalog), dtype=np.float32)
     if np.isnan(time).all():
         return weight

@@ -98,23 +98,22 @@ class Recaller:
         return np.asarray(vector)
 
     def _allowed(self, db: sqlite3.Connection, catalog: Catalog, query: Query, reading: Reading) -> Mask:
-        rows = catalog.rows
         session = session_row(db, self._project, query.current_session or "")
         current = session["key"] if session else None
         allowed = np.ones(len(catalog), dtype=np.bool_)
         if query.since or query.until:
             allowed &= period.between(catalog, query.since, query.until)
         if reading.looks_back:
-            allowed &= ~rows["lookback"]
+            allowed &= catalog.more_than_lookback
             if reading.since or reading.until:
                 allowed &= period.between(catalog, reading.since, reading.until)
             if reading.sessions:
                 keys = period.numbered_sessions(db, self._project, reading.sessions, query.now, current)
-                allowed &= np.isin(rows["session"], keys)
+                allowed &= np.isin(catalog.sessions, keys, kind="sort")
             if reading.occasion or not reading.topic:
-                allowed &= rows["spoken"]
+                allowed &= catalog.spoken
         if current and reading.topic:
-            allowed &= rows["session"] != current
+            allowed &= catalog.sessions != current
         return allowed
 
     def _by_topic(

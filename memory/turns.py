@@ -22,7 +22,8 @@ TITLE_CHARACTERS = 70
 TURNS = "SELECT turns.*, sessions.id AS session_id FROM turns JOIN sessions ON sessions.key = turns.session"
 SESSIONS = """
     SELECT *, (SELECT count(*) FROM turns WHERE session = sessions.key) AS turns,
-           (SELECT substr(text, 1, 200) FROM turns WHERE session = sessions.key ORDER BY key LIMIT 1) AS opening
+           iif(title = '', (SELECT substr(text, 1, 200) FROM turns WHERE session = sessions.key ORDER BY key), '')
+               AS opening
     FROM sessions"""
 
 

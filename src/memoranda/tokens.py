@@ -27,8 +27,10 @@ def _count_short(text: str) -> int:
 
 def clip_tokens(text: str, budget: int) -> str:
     """A start of `text` that is as long as `budget` tokens allow."""
-    if len(text) <= _SHORT and _count_short(text) <= budget:
-        return text
+    return _clip_short(text, budget) if len(text) <= _SHORT else _clip(text, budget)
+
+
+def _clip(text: str, budget: int) -> str:
     encoding = _encoding()
     kept = 0
     while kept < len(text) and budget > 0:
@@ -42,6 +44,9 @@ def clip_tokens(text: str, budget: int) -> str:
         kept += len(stretch)
         budget -= len(tokens)
     return text[:kept]
+
+
+_clip_short = lru_cache(2048)(_clip)
 
 
 @cache
