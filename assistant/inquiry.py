@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,11 +82,12 @@ class Inquiry:
         self.answer = ""
         self.cited: list[Source] = []
         self.steps: list[Step] = []
-        self.sources = OrderedSources(on_read=self._keep)
+        self._stored: dict[str, str | None] = {}  # the id in memory of each URL that was read
+        # Not a method: that cycle would keep all that the run read until Python's next full collection.
+        self.sources = OrderedSources(on_read=partial(_keep, setup.conversation, self._stored))
         self.recollection = Recollection(setup.conversation.memory, setup.conversation.session)
         self.tools = self._tools(setup, goal, sandbox)
         self._setup, self._goal, self._earlier = setup, goal, earlier
-        self._stored: dict[str, str | None] = {}  # the id in memory of each URL that was read
         self._stored_snippets: list[str | None] = []
         self._dialect = setup.dialect(list(self.tools.values()), setup.settings)
 
@@ -171,10 +173,6 @@ class Inquiry:
         for hit in hits:
             self.sources.trust_urls_in(hit.text if hit.role == "user" else hit.url or "")
 
-    def _keep(self, source: SourceText) -> None:
-        conversation = self._setup.conversation
-        self._stored[source.url] = conversation.keep_source(source.url, source.title, source.pages, source.web)
-
     def _stored_as(self, cited: Source) -> str | None:
         """A quote from a search snippet is evidence too, so the snippet is stored."""
         source = self.sources.find(cited.url)
@@ -192,6 +190,10 @@ class Inquiry:
         texts += (f"{hit.url or ''} {hit.text}" for hit in self.recollection.hits)
         texts += (_without_own_urls(step) for step in self.steps if step.ok)
         return "\n".join(texts)
+
+
+def _keep(conversation: Conversation, stored: dict[str, str | None], source: SourceText) -> None:
+    stored[source.url] = conversation.keep_source(source.url, source.title, source.pages, source.web)
 
 
 def _without_own_urls(step: Step) -> str:
