@@ -4,13 +4,14 @@ import logging
 import secrets
 import threading
 import time
+from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Literal
 
 from memoranda.assistant.core import Assistant
-from memoranda.assistant.events import Answered, Notice
+from memoranda.assistant.events import Answered, Event, Notice
 from memoranda.assistant.frontends.jobs import Job, Jobs, give_way
 from memoranda.assistant.limits import POLL_SECONDS, StoppedError
 from memoranda.errors import InputError
@@ -20,10 +21,12 @@ from memoranda.text import storable
 
 RUNS_AT_ONCE = 100
 STARTS_AT_ONCE = 2  # more would only take turns with the interpreter, and all finish late
+REFLECTIONS_AT_ONCE = 20
 IDLE_CHATS = 16  # each may hold a sandbox with its variables; all else is in the store
 APPROVAL_SECONDS = 600
 SESSION_ID_CHARACTERS = 200
 
+_Key = tuple[str, str]  # a project and a session
 _log = logging.getLogger("memoranda")
 
 
@@ -97,10 +100,12 @@ class _Chat:
 class Chats:
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs
-        self._chats: dict[tuple[str, str], _Chat] = {}  # by project and session, the latest last
+        self._chats: dict[_Key, _Chat] = {}  # the latest last
         self._changed = threading.Condition()
         self._slots = threading.Semaphore(RUNS_AT_ONCE)
         self._starting = threading.Semaphore(STARTS_AT_ONCE)
+        self._reflecting = threading.Semaphore(REFLECTIONS_AT_ONCE)
+        self._due: set[_Key] = set()  # those with a reflection that has yet to begin
 
     def send(self, memory: Memory, session: str | None, message: str, *, attended: bool = False) -> Run:
         """Returns at once. Calls that need approval are denied unless the run is `attended`."""
@@ -110,7 +115,7 @@ class Chats:
         key = (memory.project, run.session)
         with self._changed:
             chat = self._chats.get(key) or _Chat(memory, run.session)
-            self._jobs.start(run, partial(self._conduct, chat, run))
+            self._jobs.start(run, partial(self._conduct, key, chat, run))
             chat.runs.append(run)
             self._chats.pop(key, None)
             self._chats[key] = chat
@@ -124,7 +129,7 @@ class Chats:
     def close(self) -> None:
         self._drop_idle(keep=0)
 
-    def _conduct(self, chat: _Chat, run: Run) -> None:
+    def _conduct(self, key: _Key, chat: _Chat, run: Run) -> None:
         with self._changed:
             self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
@@ -144,11 +149,23 @@ class Chats:
                 chat.runs.remove(run)
                 self._changed.notify_all()
             self._drop_idle(keep=IDLE_CHATS)
-        # The rest of the stream is reflection. It needs only the store, so the next message doesn't wait for it.
+        self._reflect(key, events)
+
+    def _reflect(self, key: _Key, rest: Generator[Event, None, None]) -> None:
+        """The rest of a run's stream. It needs only the store, so the next message doesn't wait for it."""
+        with self._changed:
+            covered = key in self._due
+            self._due.add(key)
+        if covered:  # the one that waits will read this exchange too, so a busy server does less, not ever more
+            rest.close()
+            return
         give_way()
-        for event in events:
-            if isinstance(event, Notice):
-                _log.warning(event.text)
+        with self._reflecting:
+            with self._changed:
+                self._due.remove(key)
+            for event in rest:
+                if isinstance(event, Notice):
+                    _log.warning(event.text)
 
     def _drop_idle(self, keep: int) -> None:
         with self._changed:

@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
+from memoranda import Memory
 from memoranda.assistant.frontends import chats, jobs
+from memoranda.memory.journal import Journal
+from support.histories import unreachable_by_meaning
 from support.scripted import act, answer, call
-from support.serving import events_of, eventually, install_guarded_tool, until
+from support.serving import events_of, eventually, install_guarded_tool, serving, until
 
 RESTART = act(call("restart", service="pump"))
 
@@ -54,6 +57,24 @@ def test_the_response_does_not_wait_for_reflection(server, model):
     assert server.memory.session("s1").summary != model.reflection["summary"]
     model.reflecting.set()
     eventually(lambda: server.memory.session("s1").summary == model.reflection["summary"])
+
+
+def test_a_reflection_that_waits_covers_the_later_exchanges_of_its_session(home, model, monkeypatch):
+    monkeypatch.setattr(chats, "REFLECTIONS_AT_ONCE", 1)
+    model.reflecting.clear()
+    with Memory(home, **model.settings) as memory, serving(memory) as server:
+        chat(server, "I take the only slot.", "first")
+        eventually(lambda: model.reflections)
+        runs = []
+        for number in range(6):
+            with stream(server, f"Probe {number} is buried.") as response:
+                started, *_ = events_of(response)
+            runs.append(started["run"])
+        eventually(lambda: sum(server.client.post(f"/runs/{run}/stop").is_success for run in runs) == 1)
+        model.reflecting.set()
+        eventually(lambda: not Journal(memory).unreflected(imported=True))
+        assert unreachable_by_meaning(memory) == []
+    assert model.reflections == 2
 
 
 def test_steps_are_streamed_before_the_answer_exists(server, model):
