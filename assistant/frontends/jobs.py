@@ -1,7 +1,6 @@
 """Work on a thread of its own, so that it goes on when the client that asked for it has gone."""
 
 import asyncio
-import ctypes
 import logging
 import os
 import secrets
@@ -13,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import count
 
+from memoranda.assistant.frontends.allocator import return_free_memory
 from memoranda.errors import MemorandaError
 
 MOST_JOBS = 1000
@@ -123,7 +123,7 @@ class Jobs:
             with self._lock:
                 del self._threads[job]
             if next(self._done) % _JOBS_BETWEEN_TRIMS == 0:
-                _return_free_memory()
+                return_free_memory()
 
 
 def give_way() -> None:
@@ -131,10 +131,3 @@ def give_way() -> None:
     if sys.platform == "linux":  # elsewhere, priority is of the whole process
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what many brief threads have freed, so a busy server would only ever grow."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # another C library
-            ctypes.CDLL(None).malloc_trim(0)
