@@ -67,6 +67,7 @@ def test_a_reflection_that_waits_covers_the_later_exchanges_of_its_session(home,
         eventually(lambda: model.reflections)
         runs = []
         for number in range(6):
+            model.reply(answer(f"That is hole {number}."))
             with stream(server, f"Probe {number} is buried.") as response:
                 started, *_ = events_of(response)
             runs.append(started["run"])
