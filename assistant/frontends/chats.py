@@ -4,7 +4,8 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -22,6 +23,7 @@ from memoranda.text import storable
 RUNS_AT_ONCE = 100
 STARTS_AT_ONCE = 2  # more would only take turns with the interpreter, and all finish late
 REFLECTIONS_AT_ONCE = 20
+REFLECTION_PATIENCE = 5  # seconds for which one lets new messages go first
 IDLE_CHATS = 16  # each may hold a sandbox with its variables; all else is in the store
 APPROVAL_SECONDS = 600
 SESSION_ID_CHARACTERS = 200
@@ -104,6 +106,7 @@ class Chats:
         self._changed = threading.Condition()
         self._slots = threading.Semaphore(RUNS_AT_ONCE)
         self._starting = threading.Semaphore(STARTS_AT_ONCE)
+        self._unstarted = 0
         self._reflecting = threading.Semaphore(REFLECTIONS_AT_ONCE)
         self._due: set[_Key] = set()  # those with a reflection that has yet to begin
 
@@ -134,7 +137,7 @@ class Chats:
             self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
             with self._slots:
-                with self._starting:  # up to its first event, a run only computes
+                with self._turn_to_start():  # up to its first event, a run only computes
                     events = chat.assistant().stream(run.message, stop=run.stop)
                     first = list(islice(events, 1))
                 for event in chain(first, events):
@@ -151,6 +154,18 @@ class Chats:
             self._drop_idle(keep=IDLE_CHATS)
         self._reflect(key, events)
 
+    @contextmanager
+    def _turn_to_start(self) -> Iterator[None]:
+        with self._changed:
+            self._unstarted += 1
+        try:
+            with self._starting:
+                yield
+        finally:
+            with self._changed:
+                self._unstarted -= 1
+                self._changed.notify_all()
+
     def _reflect(self, key: _Key, rest: Generator[Event, None, None]) -> None:
         """The rest of a run's stream. It needs only the store, so the next message doesn't wait for it."""
         with self._changed:
@@ -162,6 +177,7 @@ class Chats:
         give_way()
         with self._reflecting:
             with self._changed:
+                self._changed.wait_for(lambda: not self._unstarted, REFLECTION_PATIENCE)
                 self._due.remove(key)
             for event in rest:
                 if isinstance(event, Notice):
