@@ -100,7 +100,7 @@ class Journal:
         with self._store.read() as db:
             rows = db.execute(
                 f"""SELECT id FROM sessions WHERE project = ? AND kind = 'chat' AND EXISTS (
-                        SELECT 1 FROM turns WHERE session = sessions.key AND key > {covered} AND mark != 'lookback'
+                        SELECT 1 FROM turns WHERE session = sessions.key AND key > {covered} AND mark = ''
                     ) ORDER BY active DESC, key DESC""",
                 (self._project,),
             )

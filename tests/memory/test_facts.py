@@ -82,6 +82,15 @@ def test_two_writers_of_one_summary_leave_the_fuller_one(memory):
     assert Journal(memory).unreflected() == []
 
 
+@pytest.mark.parametrize(("mark", "left"), [("", ["s"]), ("echo", []), ("lookback", [])])
+def test_an_answer_that_only_repeats_memory_leaves_nothing_to_reflect_on(memory, mark, left):
+    journal = Journal(memory)
+    question = journal.write("s", "How deep are the probes?", role="user")
+    journal.reflect("s", through=question.id, summary="About depth.")
+    journal.write("s", "They are at 45 cm.", role="assistant", mark=mark)
+    assert journal.unreflected() == journal.unreflected(imported=True) == left
+
+
 @pytest.mark.parametrize("budget", [10, 100, 400])
 def test_the_long_term_summary_stays_within_its_budget(memory, budget):
     for number in range(25):
