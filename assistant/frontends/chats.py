@@ -1,19 +1,17 @@
 """Many conversations at once, for the servers. The messages of one session are answered in order."""
 
-import logging
 import secrets
 import threading
 import time
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Literal
 
 from memoranda.assistant.core import Assistant
-from memoranda.assistant.events import Answered, Event, Notice
-from memoranda.assistant.frontends.jobs import Job, Jobs, give_way
+from memoranda.assistant.events import Answered
+from memoranda.assistant.frontends.jobs import Job, Jobs
+from memoranda.assistant.frontends.reflections import Reflections
 from memoranda.assistant.limits import POLL_SECONDS, StoppedError
 from memoranda.errors import InputError
 from memoranda.memory.core import Memory
@@ -22,14 +20,11 @@ from memoranda.text import storable
 
 RUNS_AT_ONCE = 100
 STARTS_AT_ONCE = 2  # more would only take turns with the interpreter, and all finish late
-REFLECTIONS_AT_ONCE = 20
-REFLECTION_PATIENCE = 5  # seconds for which one lets new messages go first
 IDLE_CHATS = 16  # each may hold a sandbox with its variables; all else is in the store
 APPROVAL_SECONDS = 600
 SESSION_ID_CHARACTERS = 200
 
 _Key = tuple[str, str]  # a project and a session
-_log = logging.getLogger("memoranda")
 
 
 @dataclass(frozen=True)
@@ -106,9 +101,7 @@ class Chats:
         self._changed = threading.Condition()
         self._slots = threading.Semaphore(RUNS_AT_ONCE)
         self._starting = threading.Semaphore(STARTS_AT_ONCE)
-        self._unstarted = 0
-        self._reflecting = threading.Semaphore(REFLECTIONS_AT_ONCE)
-        self._due: set[_Key] = set()  # those with a reflection that has yet to begin
+        self._reflections = Reflections()
 
     def send(self, memory: Memory, session: str | None, message: str, *, attended: bool = False) -> Run:
         """Returns at once. Calls that need approval are denied unless the run is `attended`."""
@@ -137,7 +130,7 @@ class Chats:
             self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
             with self._slots:
-                with self._turn_to_start():  # up to its first event, a run only computes
+                with self._reflections.held_back(), self._starting:  # up to its first event, a run only computes
                     events = chat.assistant().stream(run.message, stop=run.stop)
                     first = list(islice(events, 1))
                 for event in chain(first, events):
@@ -152,36 +145,8 @@ class Chats:
                 chat.runs.remove(run)
                 self._changed.notify_all()
             self._drop_idle(keep=IDLE_CHATS)
-        self._reflect(key, events)
-
-    @contextmanager
-    def _turn_to_start(self) -> Iterator[None]:
-        with self._changed:
-            self._unstarted += 1
-        try:
-            with self._starting:
-                yield
-        finally:
-            with self._changed:
-                self._unstarted -= 1
-                self._changed.notify_all()
-
-    def _reflect(self, key: _Key, rest: Generator[Event, None, None]) -> None:
-        """The rest of a run's stream. It needs only the store, so the next message doesn't wait for it."""
-        with self._changed:
-            covered = key in self._due
-            self._due.add(key)
-        if covered:  # the one that waits will read this exchange too, so a busy server does less, not ever more
-            rest.close()
-            return
-        give_way()
-        with self._reflecting:
-            with self._changed:
-                self._changed.wait_for(lambda: not self._unstarted, REFLECTION_PATIENCE)
-                self._due.remove(key)
-            for event in rest:
-                if isinstance(event, Notice):
-                    _log.warning(event.text)
+        # The rest of the stream is reflection. It needs only the store, so the next message doesn't wait for it.
+        self._reflections.add(key, events)
 
     def _drop_idle(self, keep: int) -> None:
         with self._changed:

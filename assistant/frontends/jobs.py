@@ -2,13 +2,10 @@
 
 import asyncio
 import logging
-import os
 import secrets
-import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 from functools import partial
 from itertools import count
 
@@ -124,10 +121,3 @@ class Jobs:
                 del self._threads[job]
             if next(self._done) % _JOBS_BETWEEN_TRIMS == 0:
                 return_free_memory()
-
-
-def give_way() -> None:
-    """From now on, this thread takes the processor after those that a person is waiting for."""
-    if sys.platform == "linux":  # elsewhere, priority is of the whole process
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)

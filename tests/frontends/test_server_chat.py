@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from memoranda import Memory
-from memoranda.assistant.frontends import chats, jobs
+from memoranda.assistant.frontends import chats, jobs, reflections
 from memoranda.memory.journal import Journal
 from support.histories import unreachable_by_meaning
 from support.scripted import act, answer, call
@@ -60,7 +60,7 @@ def test_the_response_does_not_wait_for_reflection(server, model):
 
 
 def test_a_reflection_that_waits_covers_the_later_exchanges_of_its_session(home, model, monkeypatch):
-    monkeypatch.setattr(chats, "REFLECTIONS_AT_ONCE", 1)
+    monkeypatch.setattr(reflections, "AT_ONCE", 1)
     model.reflecting.clear()
     with Memory(home, **model.settings) as memory, serving(memory) as server:
         chat(server, "I take the only slot.", "first")
@@ -71,7 +71,7 @@ def test_a_reflection_that_waits_covers_the_later_exchanges_of_its_session(home,
             with stream(server, f"Probe {number} is buried.") as response:
                 started, *_ = events_of(response)
             runs.append(started["run"])
-        eventually(lambda: sum(server.client.post(f"/runs/{run}/stop").is_success for run in runs) == 1)
+        eventually(lambda: all(server.client.get(f"/runs/{run}").status_code == 404 for run in runs))  # no thread waits
         model.reflecting.set()
         eventually(lambda: not Journal(memory).unreflected(imported=True))
         assert unreachable_by_meaning(memory) == []
