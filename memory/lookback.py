@@ -18,8 +18,8 @@ _USUAL_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 5, 8
 
 def look_back(db: sqlite3.Connection, catalog: Catalog, period: Places, budget: int) -> Hits:
     """Every turn, in the order said; or, when they pass the budget, the best passages of every session."""
-    rows = catalog.rows[period]
-    rows = rows[np.lexsort((rows["key"], rows["time"]))]
+    rows = catalog.rows.take(period)  # on records, `take` is many times faster than indexing
+    rows = rows.take(np.lexsort((rows["key"], rows["time"])))
     hits = Hits()
     hits.lookback = True
     sessions = db.execute(
@@ -28,11 +28,12 @@ def look_back(db: sqlite3.Connection, catalog: Catalog, period: Places, budget: 
     hits.sessions = [as_session(row) for row in sessions]
 
     if rows["length"].sum() <= budget * _MOST_CHARACTERS_A_TOKEN:
-        keys = rows["key"][rows["opens_turn"]].tolist()
-        turns = load_hits(db, keys, whole_turns=True)
-        texts = [turn.text for turn in turns.values()]
+        said = listed(rows["turn"][rows["opens_turn"]].tolist())
+        texts = [text for (text,) in db.execute(f"SELECT text FROM turns WHERE key IN {LISTED}", (said,))]
         # No token is shorter than a byte, so a short period needs no tokenizer.
         if sum(len(text.encode()) for text in texts) <= budget or sum(map(count_tokens, texts)) <= budget:
+            keys = rows["key"][rows["opens_turn"]].tolist()
+            turns = load_hits(db, keys, whole_turns=True)
             hits += [turns[key] for key in keys if key in turns]
             return hits
 
@@ -47,7 +48,7 @@ def _cover(db: sqlite3.Connection, rows: np.ndarray, budget: int) -> dict[int, H
     """Each session's best passage, cut to an equal share; then each one's second best, and so on."""
     # What the user said, and how a turn opens, tell most about a session. A greeting is short, and tells little.
     worth = np.minimum(rows["length"], 200) / 200 + 0.5 * rows["by_user"] + 0.5 * rows["opens_turn"] - rows["echo"]
-    rows = rows[np.lexsort((-worth, rows["session"]))]
+    rows = rows.take(np.lexsort((-worth, rows["session"])))
     _, starts, sizes = np.unique(rows["session"], return_index=True, return_counts=True)
     standing = np.arange(len(rows)) - np.repeat(starts, sizes)  # 0 for a session's best
 
@@ -59,7 +60,7 @@ def _cover(db: sqlite3.Connection, rows: np.ndarray, budget: int) -> dict[int, H
     chosen = {key: hit for key, hit in chosen.items() if hit.text.strip()}
     budget -= sum(count_tokens(hit.text) for hit in chosen.values())
 
-    rest = rows[np.argsort(standing, kind="stable")][len(starts) :]
+    rest = rows.take(np.argsort(standing, kind="stable")[len(starts) :])
     keys = rest["key"][: np.searchsorted(np.cumsum(rest["length"]), budget * _USUAL_CHARACTERS_A_TOKEN)].tolist()
     loaded = load_hits(db, keys)
     for key in filter(loaded.__contains__, keys):
