@@ -1,12 +1,8 @@
 """A PDF's bytes to its pages, its outline and what it says of itself."""
 
-import logging
-import threading
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import pypdfium2
 
 from memoranda.documents.document import Document, Heading, Page
 from memoranda.documents.pdf import scans
@@ -15,16 +11,14 @@ from memoranda.documents.pdf.forms import with_answers
 from memoranda.documents.pdf.glyphs import Glyphs
 from memoranda.documents.pdf.imprint import imprint, self_citation
 from memoranda.documents.pdf.lines import BROKEN, Line, body_size, read_lines
+from memoranda.documents.pdf.opening import opened
 from memoranda.documents.pdf.outline import bookmarks, printed_headings
 from memoranda.documents.pdf.running_heads import running_heads
 from memoranda.documents.pdf.title_page import title_and_authors
 from memoranda.errors import InputError
 from memoranda.text.clean import storable
 
-_PDFIUM = threading.RLock()  # PDFium is not thread-safe, even on separate documents
 _HEAD_PAGES = 3  # whose running heads are read for the journal and the year
-
-logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # it warns of bookmarks that are deeper than were asked for
 
 
 @dataclass
@@ -39,13 +33,8 @@ class _Printed:
 
 
 def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Document:
-    try:
-        printed = _printed(data, first_pages)
-        recognised = _recognise(data, printed) if ocr and printed.scanned and scans.can_recognise() else []
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise InputError("is an encrypted PDF. Save a copy without the password.") from error
-        raise InputError("is a damaged PDF, or no PDF at all.") from error
+    printed = _printed(data, first_pages)
+    recognised = _recognise(data, printed) if ocr and printed.scanned and scans.can_recognise() else []
     if not any(printed.pages):
         remedy = "Run OCR on it first."
         if not scans.can_recognise():
@@ -78,9 +67,7 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
 
 
 def _printed(data: bytes, first_pages: int | None) -> _Printed:
-    with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
-        if pdf.get_formtype() == pypdfium2.raw.FORMTYPE_ACRO_FORM:
-            pdf.init_forms()
+    with opened(data) as pdf:
         printed = _Printed(
             {name: _stated(pdf, name) for name in ("Title", "Author", "Subject", "doi")}, bookmarks(pdf), len(pdf)
         )
@@ -109,7 +96,7 @@ def _recognise(data: bytes, printed: _Printed) -> list[int]:
     """Puts in the text of scanned pages, and says which had any. Other threads may use PDFium meanwhile."""
     recognised = []
     for number in printed.scanned:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf, closing(pdf[number - 1]) as page:
+        with opened(data) as pdf, closing(pdf[number - 1]) as page:
             picture = scans.picture_of(page)
         if lines := scans.recognise(picture):
             printed.pages[number - 1] = lines
