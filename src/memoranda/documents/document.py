@@ -1,6 +1,7 @@
 """What every reader of a file gives."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from memoranda.documents.reference import Reference
 
@@ -19,6 +20,15 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Original:
+    """A file as it came."""
+
+    data: bytes = field(repr=False)
+    name: str  # without its folder
+    media_type: str
+
+
+@dataclass(frozen=True)
 class Document:
     title: str
     pages: list[Page]  # those that hold text
@@ -31,3 +41,5 @@ class Document:
     pdf_url: str | None = None  # where a paper's web page says that its PDF is
     # The text before it was mended, where that differs. It tells a file's content, however the mending improves.
     raw: list[Page] = field(default_factory=list, repr=False)
+    front_matter: dict[str, Any] = field(default_factory=dict)  # of Markdown: all its fields, by their lower-case names
+    original: Original | None = field(default=None, compare=False)

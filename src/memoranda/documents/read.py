@@ -1,19 +1,21 @@
 """The text of a file or a web page: plain text, Markdown, CSV, HTML, PDF, Word or a notebook."""
 
-import re
 from dataclasses import replace
 from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from memoranda.documents import markdown
-from memoranda.documents.document import Document, Heading, Page
+from memoranda.documents.document import Document, Heading, Original, Page
+from memoranda.documents.formats import MEDIA_TYPES, is_html, is_pdf
 from memoranda.documents.notebook import notebook_text
 from memoranda.documents.reference import Reference
 from memoranda.errors import InputError
 from memoranda.text.clean import storable
 
-__all__ = ["Document", "Heading", "Page", "decode", "is_html", "is_pdf", "read_document"]
+__all__ = ["READER_VERSION", "Document", "Heading", "Original", "Page", "decode", "is_html", "is_pdf", "read_document"]
 
-_HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)\b", re.I | re.S)
+READER_VERSION = 1  # raise it when any format is read better, and stored documents are read again
+
 _MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 
 
@@ -24,23 +26,16 @@ def read_document(
 
     With `ocr`, a PDF's scanned pages are read if that extra is installed, which takes seconds for each.
     """
+    media_type = (media_type or "").partition(";")[0].strip().lower()
     try:
-        document = _read(data, name, (media_type or "").partition(";")[0].strip().lower(), charset, ocr)
+        document = _read(data, name, media_type, charset, ocr)
     except InputError as error:
         raise InputError(f"{name} {error}") from error
     pages = [Page(storable(page.text), page.number) for page in document.pages if page.text.strip()]
     if not pages:
         raise InputError(f"{name} is empty: it holds no text.")
     title = " ".join(storable(document.title).split()) or PurePosixPath(name).name or name
-    return replace(document, title=title, pages=pages)
-
-
-def is_pdf(head: bytes) -> bool:
-    return head.lstrip().startswith(b"%PDF-")
-
-
-def is_html(head: bytes) -> bool:
-    return _HTML_START.match(head[:4096]) is not None
+    return replace(document, title=title, pages=pages, original=_original(data, name, media_type))
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -78,4 +73,13 @@ def _read(data: bytes, name: str, media_type: str, charset: str | None, ocr: boo
     if suffix == ".ipynb" or media_type == "application/x-ipynb+json":
         text = notebook_text(text)
     reference = markdown.reference_of(text) if suffix in _MARKDOWN else Reference()
-    return Document(reference.title, [Page(markdown.without_inline_files(text))], reference=reference, raw=[Page(text)])
+    pages, fields = [Page(markdown.without_inline_files(text))], markdown.front_matter(text)[0]
+    return Document(reference.title, pages, reference=reference, raw=[Page(text)], front_matter=fields)
+
+
+def _original(data: bytes, name: str, media_type: str) -> Original:
+    file = PurePosixPath(unquote(urlsplit(name).path) if name.startswith(("http://", "https://")) else name)
+    by_name = MEDIA_TYPES.get(file.suffix.lower(), "text/html" if is_html(data) else "text/plain")
+    return Original(
+        data, file.name or "index.html", "application/pdf" if is_pdf(data[:1024]) else media_type or by_name
+    )

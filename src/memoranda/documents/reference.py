@@ -65,6 +65,12 @@ class Reference:
     page_range: str | None = None
     publisher: str | None = None
     type: str | None = None  # as CSL names them: article-journal, paper-conference, book
+    chapter: str | None = None  # its number
+    edition: str | None = None
+    editors: tuple[Author, ...] = ()
+    keywords: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # the user's own words on the work, from a reference file
+    other: tuple[tuple[str, str], ...] = ()  # a reference file's remaining fields by name, kept to be written again
 
     @property
     def label(self) -> str:

@@ -97,6 +97,8 @@ def _listed(key: str, entry_type: str, fields: dict[str, str]) -> Listed:
         page_range=first("pages"),
         publisher=first("publisher", "school", "institution"),
         type=_TYPES.get(entry_type.lower()),
+        chapter=first("chapter"),
+        edition=first("edition"),
     )
     return Listed(reference, one_line(key) or None, tuple(_files(fields.get("file") or fields.get("pdf", ""))))
 

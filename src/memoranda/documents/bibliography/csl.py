@@ -47,6 +47,8 @@ def read_item(item: dict[str, Any]) -> Listed:
         page_range=item.get("page"),
         publisher=item.get("publisher"),
         type=item.get("type"),
+        chapter=item.get("chapter-number"),
+        edition=item.get("edition"),
     )
     key = one_line(item.get("citation-key") or item.get("id"))
     # Zotero's own ids are links or row numbers, which nobody cites by.

@@ -61,6 +61,8 @@ def stated(*, authors: Iterable[Author] = (), date: object = None, **written: ob
         page_range=re.sub(r" ?[-–—]+ ?", "-", text.get("page_range", "")) or None,
         publisher=text.get("publisher") or None,
         type=text.get("type") or None,
+        chapter=text.get("chapter") or None,
+        edition=text.get("edition") or None,
     )
 
 

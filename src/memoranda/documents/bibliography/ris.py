@@ -65,6 +65,8 @@ def _listed(tags: dict[str, list[str]]) -> Listed:
         page_range="-".join(filter(None, [first("SP"), first("EP")])),
         publisher=first("PB"),
         type=_TYPES.get(first("TY")),
+        chapter=first("SE") if first("TY") == "CHAP" else "",
+        edition=first("ET") if first("TY") not in ("JOUR", "EJOUR") else "",  # there, EndNote puts a date in it
     )
     return Listed(reference, one_line(first("ID")) or None, tuple(every("L1", "L4")))
 
