@@ -45,7 +45,7 @@ def _model(check: str, name: str, settings: Settings) -> Check:
         # A fallback would hide what is wrong, and with a time limit, no wait is off the clock.
         settings = replace(settings, fallback_model=None, max_seconds=3600)
         model = load_model(name, settings)
-        if model.profile.small:
+        if model.profile.in_process:
             return _embedded(check, name)
         request = _summary_request() if check == "summaries" else _first_request(model, settings)
         request = replace(request, seconds=settings.request_timeout, stop=None)

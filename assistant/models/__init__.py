@@ -18,12 +18,12 @@ PROVIDERS = {
 def load_model(name: str, settings: Settings) -> Model:
     """The model that `name` gives, written as in MEMORANDA_MODEL. Only its own library is imported."""
     model = _load(name, settings)
-    if not settings.fallback_model or settings.fallback_model == name or model.profile.small:
+    if not settings.fallback_model or settings.fallback_model == name or model.profile.in_process:
         return model
     from memoranda.assistant.models.fallback import ModelWithFallback
 
     fallback = _load(settings.fallback_model, settings)
-    if fallback.profile.small:
+    if fallback.profile.in_process:
         raise InputError("MEMORANDA_FALLBACK_MODEL can't be a local: model, whose context is too small to take over.")
     return ModelWithFallback(model, fallback)
 

@@ -106,7 +106,12 @@ Updates = Generator[Update, None, None]
 class Profile:
     """What a model can do. The defaults are those of a capable one behind a server."""
 
-    small: bool = False  # it gets the compact prompt, few tools and a small context
+    small: bool = False
+    follows_rules: bool = True  # or else it gets the compact prompt, of examples, and a small context
+    many_tools: bool = True  # it chooses well among all of them
+    looks_back: bool = True  # it can retell past sessions; or else memory answers a look-back
+    long_reports: bool = True  # it plans from what is known, and weighs findings in a report with sections
+    in_process: bool = False  # `prepare` downloads and loads it, and draws its own progress
     parallel: bool = True  # it serves several requests at once
     summarises: bool = True
     takes_images: bool = True
@@ -125,6 +130,11 @@ class Profile:
 
 SMALL = Profile(
     small=True,
+    follows_rules=False,
+    many_tools=False,
+    looks_back=False,
+    long_reports=False,
+    in_process=True,
     parallel=False,
     summarises=False,
     takes_images=False,

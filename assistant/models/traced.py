@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memoranda.assistant.models.protocol import Model, Reply, Request, Updates, profile_of, stream_of
+from memoranda.assistant.models.protocol import Model, Reply, Request, Updates, stream_of
 from memoranda.errors import InputError, ModelError
 from memoranda.settings import Settings
 from memoranda.text.jsonable import plain
@@ -18,7 +18,7 @@ _WRITING = threading.Lock()
 
 class TracedModel:
     def __init__(self, model: Model, path: Path, settings: Settings) -> None:
-        self.name, self.profile = model.name, profile_of(model)
+        self.name, self.profile = model.name, model.profile
         self._model = model
         self._path = path
         # Keys travel in headers, which never get here, but a user can paste one. Short ones are placeholders.

@@ -15,7 +15,7 @@ from memoranda.assistant.context.fencing import author_of, date_of, quote
 from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.decision import TEXT, MistakeError, Shape, object_of, read_reply, validate
 from memoranda.assistant.events import Notice, Waiting
-from memoranda.assistant.models.protocol import Message, Model, Reply, Request, Wait, profile_of, stream_of
+from memoranda.assistant.models.protocol import Message, Model, Reply, Request, Wait, stream_of
 from memoranda.assistant.run.conversation import StoredConversation
 from memoranda.errors import MemorandaError, ModelError
 from memoranda.memory.facts.repeats import own_words
@@ -97,7 +97,7 @@ def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
 
 def _reflecting(memory: Memory, model: Model, session: str) -> Generator[Waiting, None, list[Fact]]:
     journal = Journal(memory)
-    turns = journal.fresh_turns(session) if profile_of(model).summarises else []
+    turns = journal.fresh_turns(session) if model.profile.summarises else []
     if not any(map(is_evidence, turns)):
         journal.summarise(session)
         return []
