@@ -31,6 +31,12 @@ CREATE TABLE file_parts (
     PRIMARY KEY (project, file, number)
 );
 """
+# A name has a version for each run that wrote it, or each message that it came with. One of them at most is current.
+FORMAT_3 = """
+ALTER TABLE files ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE files ADD COLUMN attached INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
+"""
 
 
 class StoredFile(NamedTuple):
@@ -69,7 +75,8 @@ class StoredFiles(Table):
         moment = at.astimezone(UTC).isoformat(timespec="microseconds")
         id = hashlib.sha256(json.dumps([session, name, size, moment]).encode()).hexdigest()[:24]
         self.sql.run(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING",
+            """INSERT INTO files (project, id, session, name, size, at, turns, whole)
+               VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING""",
             *(self.project, id, session, name, size, moment, json.dumps(list(turns))),
         )
         return StoredFile(id, session, name, size, at, list(turns))
