@@ -1,7 +1,9 @@
 import json
 from types import SimpleNamespace
+from typing import ClassVar
 
 import pytest
+from ddgs.base import BaseSearchEngine
 from ddgs.engines import ENGINES
 
 from memoranda.errors import ToolError
@@ -13,15 +15,25 @@ from memoranda.web import search_engines
 from support.proxy import Proxy
 from support.site import Reply
 
-BRAVE, WIKIPEDIA = (ENGINES["text"][name] for name in ("brave", "wikipedia"))
+
+def engine_at(url):
+    """A ddgs engine that reads the loopback site's results. Those that ddgs ships come and go with its releases."""
+
+    class Engine(BaseSearchEngine):
+        category, search_url, search_method = "text", url, "GET"
+        items_xpath = "//div[@class='result__body']"
+        elements_xpath: ClassVar = {"title": "./h2//text()", "href": "./a/@href", "body": "./a//text()"}
+
+        def build_payload(self, query, **_):
+            return {"q": query}
+
+    return Engine
 
 
 @pytest.fixture(autouse=True)
 def clock(site, monkeypatch):
-    """ddgs keeps one engine, which asks the loopback site, and time passes only by sleeping."""
-    duckduckgo = ENGINES["text"]["duckduckgo"]
-    monkeypatch.setattr(duckduckgo, "search_url", f"{site.url}/html/")
-    monkeypatch.setitem(ENGINES, "text", {"duckduckgo": duckduckgo})
+    """ddgs has one engine, which asks the loopback site, and time passes only by sleeping."""
+    monkeypatch.setitem(ENGINES, "text", {"duckduckgo": engine_at(f"{site.url}/html/")})
     sleeps = []
     fake = SimpleNamespace(sleep=sleeps.append, time=lambda: sum(sleeps), monotonic=lambda: sum(sleeps))
     monkeypatch.setattr(module, "time", fake)
@@ -119,15 +131,20 @@ def test_an_empty_or_huge_query_is_not_sent(site, search, query):
 
 @pytest.mark.parametrize("status", [202, 429, 500, 200])
 @pytest.mark.parametrize("search", ["duckduckgo"], indirect=True)
-def test_another_general_engine_stands_in_for_duckduckgo(site, search, monkeypatch, status):
-    page = """<div data-type="web"><a href="https://soil.example/a"><div class="title">Soil</div></a>
-    <div class="generic-snippet"><div class="content">At 45 cm.</div></div></div>"""
-    monkeypatch.setattr(BRAVE, "search_url", site.serve("/brave", page))
-    monkeypatch.setattr(WIKIPEDIA, "search", lambda *_, **__: pytest.fail("An encyclopaedia is no web search."))
-    ENGINES["text"].update(wikipedia=WIKIPEDIA, brave=BRAVE)
+def test_another_general_engine_stands_in_for_duckduckgo(site, search, status):
+    page = '<div class="result__body"><h2>Soil</h2><a href="https://soil.example/a">At 45 cm.</a></div>'
+    ENGINES["text"].update({name: engine_at(site.serve(f"/{name}", page)) for name in ("wikipedia", "brave")})
     site.search_statuses = [status]
     assert search("soil") == "[1] Soil\nhttps://soil.example/a\nAt 45 cm."
     assert [path.partition("?")[0] for path in site.requests] == ["/html/", "/brave"]
+
+
+@pytest.mark.parametrize("search", ["duckduckgo"], indirect=True)
+def test_a_release_of_ddgs_with_only_encyclopaedias_is_named_as_the_cause(site, search):
+    ENGINES["text"] = {"wikipedia": engine_at(f"{site.url}/html/")}
+    with pytest.raises(ToolError, match="ddgs has no general search engine"):
+        search("soil")
+    assert site.requests == []
 
 
 def test_retry_after_is_waited_for(site, search, clock):
