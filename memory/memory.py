@@ -16,7 +16,6 @@ from memoranda.memory.database import open_database
 from memoranda.memory.facts import versions
 from memoranda.memory.forgetting.erase import forget
 from memoranda.memory.forgetting.scrub import Scrubber
-from memoranda.memory.importers.parsing.items import Entry
 from memoranda.memory.journal import Journal
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.library.library import Library
@@ -29,6 +28,7 @@ from memoranda.memory.transfer.export import export_lines
 from memoranda.memory.transfer.health import problems
 from memoranda.memory.transfer.markdown import write_markdown
 from memoranda.memory.types import (
+    Entry,
     Erasure,
     Fact,
     Hit,

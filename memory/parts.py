@@ -1,15 +1,16 @@
-"""The lists that a new kind of stored thing joins. They import late, since a part may itself import or export."""
+"""The lists that a new kind of stored thing joins."""
 
 from memoranda.memory.facts import keeper as fact_keeper
+from memoranda.memory.files.keeper import FileKeeper
 from memoranda.memory.keeper import Keeper
-from memoranda.memory.record import facts, files, keyword_index, library, postings, schema, users, vectors
+from memoranda.memory.library.adoption import adopt
+from memoranda.memory.library.keeper import LibraryKeeper
+from memoranda.memory.record import facts, files, keyword_index, library, originals, postings, schema, users, vectors
 from memoranda.memory.record.migrations import Change, Formats
 
 
 def formats() -> Formats:
     """Append only: a released format is never edited."""
-    from memoranda.memory.library.adoption import adopt
-
     return [
         [Change(schema.FORMAT_1)],
         [
@@ -22,11 +23,13 @@ def formats() -> Formats:
             Change(files.FORMAT_2),
             Change(library.FORMAT_2, mend=adopt),
         ],
+        [
+            Change(files.FORMAT_3),
+            Change(library.FORMAT_3),
+            Change(originals.FORMAT_3, postgres=originals.POSTGRES_3),
+        ],
     ]
 
 
 def keepers() -> list[Keeper]:
-    from memoranda.memory.files.keeper import FileKeeper
-    from memoranda.memory.library.keeper import LibraryKeeper
-
     return [fact_keeper.FactKeeper(), FileKeeper(), LibraryKeeper()]

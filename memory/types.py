@@ -76,6 +76,22 @@ class Turn:
         return cast(TurnDetails, fitting)
 
 
+@dataclass
+class Entry:
+    """A turn on its way into the store."""
+
+    text: str
+    role: str = "user"
+    speaker: str | None = None  # default: the role
+    at: datetime | None = None  # aware
+    ref: str | None = None  # its id in the file
+    details: dict[str, Any] = field(default_factory=dict)
+    id: str | None = None  # only our own exports know it ("uid"); otherwise it follows from the content
+    mark: Mark | None = None  # likewise ("mark")
+    heading: str = ""  # what the text can't be understood without: a note's name, or a table's columns
+    said_by: str | None = None
+
+
 @dataclass(frozen=True)
 class Session:
     id: str
@@ -107,6 +123,7 @@ class Hit:
     key: str | None = None  # of its document in the library
     label: str | None = None  # how that is cited: "Soler 2014"
     said_by: str | None = None
+    section: str = ""  # the heading that it stands under, in a document
 
 
 class Hits(list[Hit]):
@@ -153,6 +170,8 @@ class Receipt:
     warnings: list[str] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)  # keys of the library's entries that were met
     projects: list[str] = field(default_factory=list)  # every project that the file's lines name
+    merged: list[str] = field(default_factory=list)  # a sentence for each file or entry that joined another's entry
+    replaced: list[str] = field(default_factory=list)  # and for each document whose text gave way or was dropped
 
 
 @dataclass(frozen=True)

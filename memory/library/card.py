@@ -22,6 +22,7 @@ KEY = re.compile(r"""[^\s,{}()"'#%=\\~@]{1,100}""")  # what BibTeX allows
 
 class Card(BaseModel):
     session: str
+    former_sessions: list[str] = []  # of entries that were merged into it
     key: str = ""
     aliases: list[str] = []  # keys that reference files gave it later
     tags: list[str] = []
@@ -37,6 +38,7 @@ class Card(BaseModel):
     form: Form = "reference"
     name: str = ""  # its title if it states none
     content: str = ""  # a hash of its text
+    version: str = ""  # its `content` when the text came in, if a later reader has changed that
     file_hash: str = ""  # of a PDF that need not be read again
     places: dict[str, str] = {}  # each path or URL that holds it, with the `content` of the version there
     path: str | None = None  # where its text was read
@@ -63,10 +65,12 @@ class Card(BaseModel):
             pages=self.pages,
             path=self.path if self.path in self.places else None,
             has_text=self.form != "reference",
+            version=self.version or self.content,
         )
 
     def names(self) -> Iterator[str]:
         yield from (f"key:{key.casefold()}" for key in (self.key, *self.aliases))
+        yield from (f"session:{session}" for session in self.former_sessions)
         yield from (f"place:{place}" for place in self.places)
         yield from (
             f"content:{content}" for content in (self.content, self.file_hash, *self.places.values()) if content
@@ -101,6 +105,11 @@ def cards_named(tx: Transaction, *names: str) -> list[Card]:
 def card_of(tx: Transaction, session: str) -> Card | None:
     data = tx.library.of(session)
     return Card.model_validate_json(data) if data else None
+
+
+def work_of(tx: Transaction, session: str) -> Card | None:
+    """The work that a citation of this session points to, though it has since been merged into another."""
+    return card_of(tx, session) or next(iter(cards_named(tx, f"session:{session}")), None)
 
 
 def save(tx: Transaction, card: Card) -> None:

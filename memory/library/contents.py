@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from memoranda.documents.reference import FIELDS, Reference
-from memoranda.memory.importers.parsing.items import Entry, ImportedDocument
+from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.card import Card
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.turns import NewTurn, draft
-from memoranda.memory.types import Receipt
+from memoranda.memory.types import Entry, Receipt
 
 _TELLING_LINE = 12  # characters
 

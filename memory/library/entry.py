@@ -16,6 +16,7 @@ class LibraryEntry(Reference):
     pages: int | None = None  # only a PDF has them
     path: str | None = None  # a file, a URL, or upload:NAME
     has_text: bool = True  # False for a bare reference
+    version: str = ""  # changes when another text of the work comes in, and not when its file is read again
 
 
 @dataclass(frozen=True)

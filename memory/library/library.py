@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from typing import Any, NoReturn
 
 from memoranda.documents import markdown
-from memoranda.documents.document import Document, Page
+from memoranda.documents.document import Document, Original, Page
 from memoranda.documents.reference import Reference, folded
 from memoranda.errors import InputError
 from memoranda.memory.importers.formats.document import imported
 from memoranda.memory.importers.parsing.items import ImportedReference
 from memoranda.memory.library import corrections
-from memoranda.memory.library.card import Card, TakenKeys, all_cards, card_of, cards_named
+from memoranda.memory.library.card import Card, TakenKeys, all_cards, cards_named, work_of
 from memoranda.memory.library.contents import put_reference
 from memoranda.memory.library.entry import LibraryEntry, Reading
 from memoranda.memory.library.sameness import cards_of_work
@@ -43,8 +43,20 @@ class Library:
 
     def of_session(self, session: str) -> LibraryEntry | None:
         with self._record.read() as tx:
-            card = card_of(tx, session)
+            card = work_of(tx, session)
         return card.entry() if card else None
+
+    def original(self, key: str) -> Original | None:
+        """The file that it was read from. None for a bare reference, and once any of its text has been forgotten."""
+        with self._record.read() as tx:
+            return tx.originals.of(_card(tx, key).session)
+
+    def remove(self, key: str) -> LibraryEntry:
+        with self._record.write() as tx:
+            card = _card(tx, key)
+            tx.turns.remove(tx.turns.keys(card.session))
+            tx.originals.sweep()
+        return card.entry()
 
     def select(self, names: str | Iterable[str]) -> list[LibraryEntry]:
         """The documents that have these keys or tags."""

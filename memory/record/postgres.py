@@ -33,7 +33,8 @@ _TEXT_COLUMNS = """
     WHERE table_schema = current_schema() AND data_type IN ('text', 'bytea')
     AND column_name NOT IN ('project', 'kind', 'mark')"""
 _TABLES = """SELECT quote_ident(tablename) FROM pg_tables
-             WHERE schemaname = current_schema() AND tableowner = current_user AND tablename != 'commits'"""
+             WHERE schemaname = current_schema() AND tableowner = current_user AND tablename != 'commits'
+             AND tablename NOT LIKE 'original\\_parts%'"""
 # The server's own workers count too. Only a plain VACUUM holds no rows back.
 _OLDER_READERS = """
     SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
@@ -83,9 +84,12 @@ class PostgresDatabase:
     def scrub(self, prepare: Callable[[], None], patience: float) -> None:
         """A plain VACUUM would leave the text in the tables' files."""
         prepare()
+        with self.transaction(write=True) as sql:
+            sql.vault.sweep()
+            remains = [tuple(row) for row in sql.rows("SELECT name, removal FROM original_remains")]
         with self._server.explained(), closing(self._server.connect()) as db:
             [(erased_by,)] = db.execute("SELECT pg_current_xact_id()::text")
-            tables = [table for (table,) in db.execute(_TABLES)]
+            tables = [*(table for (table,) in db.execute(_TABLES)), *dict(remains)]
             db.execute(f"SET lock_timeout = {round(max(patience, _LEAST_LOCK_WAIT) * 1000)}")
             with db.transaction():  # stops an automatic ANALYZE, which can read for minutes
                 db.execute(f"LOCK {', '.join(tables)} IN SHARE UPDATE EXCLUSIVE MODE")
@@ -97,6 +101,7 @@ class PostgresDatabase:
             for table in tables:
                 db.execute(f"VACUUM FULL {table}")
                 db.execute(f"VACUUM ANALYZE {table}")  # or no index could answer alone
+            db.execute("DELETE FROM original_remains WHERE removal = ANY(%s)", [[removal for _, removal in remains]])
 
     def damage(self) -> str | None:
         return None  # the server checks its own pages, and a bad one fails the query that meets it

@@ -9,6 +9,7 @@ import numpy as np
 import psycopg
 from numpy.typing import NDArray
 
+from memoranda.memory.record.postgres_vault import TableVault
 from memoranda.memory.record.sql import Row, Sql
 from memoranda.text.clean import storable
 
@@ -29,7 +30,7 @@ class PostgresSql(Sql):
     has_fts = False
 
     def __init__(self, db: psycopg.Connection[Any]) -> None:
-        self._db = db
+        self._db, self.vault = db, TableVault(self)
 
     def rows(self, query: str, /, *values: object, **named: object) -> list[Row]:
         return self._execute(query, values, named).fetchall()

@@ -10,6 +10,7 @@ from memoranda.memory.record import (
     facts,
     files,
     library,
+    originals,
     passages,
     postings,
     projects,
@@ -36,6 +37,8 @@ class Transaction:
         self.facts = facts.Facts(sql, project, user)
         self.files = files.StoredFiles(sql, project, user)
         self.library = library.Cards(sql, project, user)
+        self.absent = library.AbsentCards(sql, project, user)
+        self.originals = originals.Originals(sql, project, user)
         self.users = users.StoredUsers(sql, project, user)
         self.tombstones = tombstones.Tombstones(sql, project, user)
 

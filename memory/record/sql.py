@@ -16,12 +16,24 @@ from numpy.typing import NDArray
 
 Row = Any  # read by column name or position, or unpacked
 NO_LIMIT = 2**62
+PART_BYTES = 750_000  # of an original, so that no row, and no line of an export, is large
+
+
+class Vault(Protocol):
+    """The bytes of originals, by hash. They are kept apart from the tables that every `forget` rewrites."""
+
+    def put(self, name: str, data: bytes) -> None: ...
+    def get(self, name: str) -> bytes | None: ...
+    def size(self, name: str) -> int | None: ...
+    def sweep(self) -> None:
+        """Delete those that the table `originals` doesn't name, if the transaction commits."""
 
 
 class Sql(ABC):
     """One open transaction."""
 
     has_fts = True
+    vault: Vault
 
     @abstractmethod
     def rows(self, query: str, /, *values: object, **named: object) -> Iterable[Row]: ...

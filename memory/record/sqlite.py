@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from memoranda.errors import StoreError
 from memoranda.memory.record.migrations import Formats, changes_after, mend
 from memoranda.memory.record.sql import Sql
+from memoranda.memory.record.sqlite_vault import FolderVault
 from memoranda.text.clean import storable
 
 _BUSY_SECONDS = 120
@@ -46,12 +47,23 @@ class SqliteFile:
             self._create()
             with closing(self._connect()) as db:
                 self._migrate(db, formats)
+                self._unpack_backup(db)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Sql]:
-        with self._writer if write else nullcontext(), self._connection() as db, db:
-            db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield _Sqlite(db)
+        vault = FolderVault(self.path.parent)
+        with self._writer if write else nullcontext(), self._connection() as db:
+            try:
+                with db:
+                    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    yield _Sqlite(db, vault)
+            except BaseException:
+                if vault.written:
+                    with suppress(StoreError, sqlite3.Error):
+                        self._sweep(db)
+                raise
+            if vault.sweep_asked:
+                self._sweep(db)
 
     def try_lock(self, name: str) -> Callable[[], None] | None:
         path = self.path.with_name("locks") / hashlib.sha256(name.encode()).hexdigest()[:24]
@@ -73,7 +85,9 @@ class SqliteFile:
         return None if verdict == "ok" else self._damaged(verdict)
 
     def scrub(self, prepare: Callable[[], None], patience: float) -> None:
-        self._empty_log(patience)  # first, or a stalled reader would have each attempt add a whole copy to the log
+        with self.transaction(write=True) as sql:
+            sql.vault.sweep()
+        self._empty_log(patience)  # before the rest, a stalled reader would have each attempt add a copy to the log
         if (lacking := self.path.stat().st_size - shutil.disk_usage(self.path).free) > 0:
             raise StoreError(f"The disk is too full to rewrite {self.path}. Free {lacking // 10**6 + 1:,} MB.")
         try:
@@ -99,6 +113,7 @@ class SqliteFile:
                         copy.executescript("INSERT INTO keywords (keywords) VALUES ('optimize'); VACUUM")
                     with copy:  # once restored, it must not adopt an index that has moved on since
                         copy.execute("UPDATE spaces SET token = lower(hex(randomblob(8)))")
+                    FolderVault(self.path.parent).pack(copy)
                 except sqlite3.OperationalError as error:  # damage is a DatabaseError
                     if error.sqlite_errorcode == sqlite3.SQLITE_IOERR_READ:
                         raise
@@ -114,6 +129,23 @@ class SqliteFile:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+    def _sweep(self, db: sqlite3.Connection) -> None:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            FolderVault(self.path.parent).delete_unused(db)
+
+    def _unpack_backup(self, db: sqlite3.Connection) -> None:
+        """A backup is one file, with the originals inside. They move out when it is first opened."""
+        if not db.execute("SELECT 1 FROM original_parts LIMIT 1").fetchall():
+            return
+        db.execute("PRAGMA secure_delete = OFF")  # or every page would be written to the log; VACUUM drops them
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            FolderVault(self.path.parent).unpack(db)
+            db.execute("DELETE FROM original_parts")
+        self._sweep(db)
+        db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _damaged(self, verdict: str) -> str:
         return f"{self.path} is damaged ({' '.join(verdict.split())}). {_REMEDIES[sqlite3.SQLITE_CORRUPT]}."
@@ -142,7 +174,8 @@ class SqliteFile:
 
     def _migrate(self, db: sqlite3.Connection, formats: Formats) -> None:
         """A backup stands beside the store until this has succeeded."""
-        sql, backup = _Sqlite(db), self.path.with_name(self.path.name + ".before-migration")
+        sql = _Sqlite(db, FolderVault(self.path.parent))
+        backup = self.path.with_name(self.path.name + ".before-migration")
         if not changes_after(sql.value("PRAGMA user_version"), formats, self.path) and not backup.exists():
             return
         with FileLock(self.path.with_name("migration.lock")):
@@ -196,8 +229,8 @@ class SqliteFile:
 
 
 class _Sqlite(Sql):
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, vault: FolderVault) -> None:
+        self._db, self.vault = db, vault
 
     def rows(self, query: str, /, *values: object, **named: object) -> sqlite3.Cursor:
         bound = {name: _bound(value) for name, value in named.items()} if named else [*map(_bound, values)]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.items import (
-    Entry,
     Extra,
     ImportedDocument,
     ImportedReference,
@@ -24,7 +23,7 @@ from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.summaries import summarise
 from memoranda.memory.transfer.export import restore
-from memoranda.memory.types import Receipt
+from memoranda.memory.types import Entry, Receipt
 from memoranda.text.clean import storable
 
 _BATCH_CHARACTERS = 1_000_000  # between batches, other processes get their turn to write

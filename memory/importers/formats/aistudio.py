@@ -5,11 +5,12 @@ from pathlib import PurePath
 from typing import Any
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_id, as_text, cited, paragraphs
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession, Item
+from memoranda.memory.importers.parsing.items import ImportedSession, Item
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty
 from memoranda.memory.importers.parsing.timestamps import date_or_none
+from memoranda.memory.types import Entry
 
 _ROLES = {"user": "user", "model": "assistant"}
 

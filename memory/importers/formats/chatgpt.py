@@ -6,11 +6,12 @@ from typing import Any
 
 from memoranda.memory.importers.formats.chatgpt_markers import without_markers
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_id, as_list, as_text, cited, paragraphs
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession, Item, Skipped
+from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty, visible_thread
 from memoranda.memory.importers.parsing.timestamps import date_or_none
+from memoranda.memory.types import Entry
 
 _UNSEEN_CONTENT = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context", "system_error")
 _UNSEEN_FLAGS = ("is_visually_hidden_from_conversation", "is_user_system_message", "is_thinking_preamble_message")

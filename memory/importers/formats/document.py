@@ -14,9 +14,10 @@ from memoranda.documents.reference_list import reference_spans
 from memoranda.documents.sections import cut, sections
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.importers.parsing.items import Entry, ImportedDocument, Item, Notice, Skipped
+from memoranda.memory.importers.parsing.items import ImportedDocument, Item, Notice, Skipped
 from memoranda.memory.importers.parsing.session_ids import derived_id
 from memoranda.memory.importers.parsing.timestamps import date_or_none
+from memoranda.memory.types import Entry
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_. ]?)(0[1-9]|1[0-2])\2([0-3]\d)(?:(?!\d)|(?=\d{4}(?:\d\d)?\b))")
 _DATE_FIELDS = ("date", "created", "date created")

@@ -6,11 +6,11 @@ from typing import Any, get_args
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.batches import Batches
 from memoranda.memory.importers.parsing.fields import as_dict, as_id, as_text
-from memoranda.memory.importers.parsing.items import Entry, Extra, Item, Skipped
+from memoranda.memory.importers.parsing.items import Extra, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.timestamps import read_date
-from memoranda.memory.types import Mark, SessionKind
+from memoranda.memory.types import Entry, Mark, SessionKind
 
 _ROLES = ("user", "assistant", "system", "tool", "document", "web")
 _OTHER_SPELLINGS = {"human": "user", "ai": "assistant", "bot": "assistant", "model": "assistant"}

@@ -8,11 +8,12 @@ from typing import Any
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.batches import Batches
 from memoranda.memory.importers.parsing.fields import as_dict, as_id, as_list, as_text, paragraphs
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession, Item, Skipped
+from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty
 from memoranda.memory.importers.parsing.timestamps import read_date
+from memoranda.memory.types import Entry
 
 _ROLES = {
     "user": "user",

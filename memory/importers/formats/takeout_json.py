@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_list, as_text, paragraphs
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession, Item, Skipped
+from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.parsing.session_ids import derived_id
 from memoranda.memory.importers.parsing.timestamps import date_or_none
+from memoranda.memory.types import Entry
 
 _PRODUCT = re.compile(r"(?<![a-z])(gemini|bard)(?![a-z.])", re.I)
 _CHAT_LINK = re.compile(r"//(?:gemini|bard)\.google\.com/(?:u/\d+/)?(?:app|chat|gem/[\w-]+)/(?:c_|c/)?([\w-]+)")

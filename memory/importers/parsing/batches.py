@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession
+from memoranda.memory.importers.parsing.items import ImportedSession
 from memoranda.memory.importers.parsing.session_ids import Openings
-from memoranda.memory.types import SessionKind
+from memoranda.memory.types import Entry, SessionKind
 
 _TURNS = 500
 _CHARACTERS = 1_000_000

@@ -1,28 +1,11 @@
 """What every reader yields."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, Literal
 
-from memoranda.documents.document import Heading
+from memoranda.documents.document import Heading, Original
 from memoranda.documents.reference import Reference
-from memoranda.memory.types import Mark, SessionKind
-
-
-@dataclass
-class Entry:
-    """A turn on its way into the store."""
-
-    text: str
-    role: str = "user"
-    speaker: str | None = None  # default: the role
-    at: datetime | None = None  # aware
-    ref: str | None = None  # its id in the file
-    details: dict[str, Any] = field(default_factory=dict)
-    id: str | None = None  # only our own exports know it ("uid"); otherwise it follows from the content
-    mark: Mark | None = None  # likewise ("mark")
-    heading: str = ""  # what the text can't be understood without: a note's name, or a table's columns
-    said_by: str | None = None
+from memoranda.memory.types import Entry, SessionKind
 
 
 @dataclass
@@ -50,6 +33,7 @@ class ImportedDocument(ImportedSession):
     found: Reference | None = None  # as the service or page that led to it does
     outline: list[Heading] = field(default_factory=list)
     page_count: int | None = None
+    original: Original | None = None
     raw: list[Entry] = field(default_factory=list)  # its turns as format 1 made them
 
 

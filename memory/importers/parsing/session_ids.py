@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from memoranda.memory.importers.parsing.items import Entry
+from memoranda.memory.types import Entry
 
 _GREETING_CHARACTERS = 10
 

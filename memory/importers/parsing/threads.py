@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession, Item, Skipped
+from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
+from memoranda.memory.types import Entry
 
 
 def visible_thread(parents: Mapping[str, str | None], times: Mapping[str, datetime | None], leaf: object) -> list[str]:

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memoranda.memory.importers.parsing.items import Entry, Extra, ImportedSession
+from memoranda.memory.importers.parsing.items import Extra, ImportedSession
+from memoranda.memory.types import Entry
 from support.exports import Read, jsonl
 
 WHEN = datetime(2026, 3, 2, 14, 5, tzinfo=UTC)

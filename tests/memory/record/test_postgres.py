@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from memoranda import MemorandaError, Memory
-from memoranda.memory.importers.parsing.items import Entry
 from memoranda.memory.journal import Journal
 from memoranda.memory.record.turns import draft
+from memoranda.memory.types import Entry
 from support.chroma import chroma_server
 from support.histories import exported_turns, files_holding, unreachable_by_meaning, write_filler
 from support.postgres import PASSWORD
