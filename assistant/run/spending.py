@@ -124,6 +124,13 @@ class Spending:
         """Stops whatever still draws on it."""
         self._halted.set()
 
+    def add(self, usage: Usage) -> None:
+        """What a tool has spent through a Spending of its own."""
+        with self._lock:
+            self._usage.requests += usage.requests
+            self._usage.input_tokens += usage.input_tokens
+            self._usage.output_tokens += usage.output_tokens
+
     def usage(self) -> Usage:
         return replace(self._usage, seconds=round(time.monotonic() - self._started, 3))
 
