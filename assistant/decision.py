@@ -20,6 +20,8 @@ TEXTS = {"type": "array", "items": TEXT}
 # What Gemini accepts. Grammar engines take all of it too.
 _KEYWORDS = {"type", "description", "enum", "required", "minItems", "maxItems", "minimum", "maximum"}
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
+_LEFTOVERS = re.compile(r"[\s\]}`\"',.;]*")  # that models add to whole JSON, and that say nothing
 
 
 class MistakeError(Exception):
@@ -93,9 +95,12 @@ def read_json(text: str) -> dict[str, Any]:
     if not text.strip():
         raise MistakeError("it is empty")
     try:
-        value = plain(json.loads(text, strict=False, parse_constant=str))  # an escape can spell a lone surrogate
+        value, end = _DECODER.raw_decode(text := text.strip())
+        value = plain(value)  # an escape can spell a lone surrogate
     except (ValueError, RecursionError) as error:
         raise MistakeError(f"it is not valid JSON ({error})") from None
+    if not _LEFTOVERS.fullmatch(text, end):  # it may be the rest of the reply, after a brace too many
+        raise MistakeError("it is not valid JSON (there is more after its closing brace)")
     if not isinstance(value, dict):
         raise MistakeError("it is not a JSON object")
     return value

@@ -65,3 +65,13 @@ def test_harmless_slips_cost_no_retry(text):
 
 def test_an_escaped_lone_surrogate_or_nul_becomes_storable():
     assert read_decision(Reply(r'{"final_answer": "a\ud800b\u0000"}')).final_answer == "a\ufffdb\ufffd"
+
+
+@pytest.mark.parametrize("stray", ["\n}", "]}\n}", '"}', "\n```"])
+def test_stray_closers_after_whole_json_are_dropped(stray):
+    assert read_decision(Reply(' {"final_answer": "Yes }"}' + stray)).final_answer == "Yes }"
+
+
+def test_json_that_closed_too_early_is_not_taken_for_the_whole():
+    with pytest.raises(MistakeError, match="more after its closing brace"):
+        read_decision(Reply('{"final_answer": "Yes [1]"}, "citations": []}'))
