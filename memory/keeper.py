@@ -1,12 +1,20 @@
 """How a kind of stored thing, other than turns and facts, takes part in `forget` and in export."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from memoranda.memory.record.record import Transaction
-from memoranda.memory.types import Held
+from memoranda.memory.types import Held, Turn
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A document's turn that loses the sentences or rows which hold some text."""
+
+    turn: Turn  # as it will be. With no text left, it is among the turns that go
+    gone: list[str]
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,9 @@ class Going:
     sessions: Collection[str]  # those that lose every turn
     holds: Callable[[str], bool]  # whether a text holds what is forgotten
     matching: bool  # the user gave the text itself; otherwise `holds` looks for copies of the turns
+    cut: Mapping[str, Cut] = field(default_factory=dict)  # by the turn's id
+    losing: Collection[str] = ()  # the sessions that lose any text
+    phrase: tuple[str, bool] | None = None  # what the user gave, and whether only as whole words
 
 
 class Keeper:

@@ -11,7 +11,6 @@ from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.parts import keepers
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.sessions import StoredSession
-from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.summaries import summarise
 from memoranda.memory.types import Erasure, Held
 from memoranda.text.clean import storable
@@ -61,7 +60,7 @@ class _Chosen:
         self._plan = plan = plan if agreed is None else plan.only(agreed)
         losing = {turn.session for turn in plan.turns.values()}
         whole = {session for session in losing if tx.turns.keys(session).keys() <= plan.turns.keys()}
-        self._going = Going(plan.turns.keys(), whole, plan.holds, plan.matching)
+        self._going = Going(plan.turns.keys(), whole, plan.holds, plan.matching, losing=losing)
         self._held: list[tuple[Keeper, list[Held]]] = [
             (keeper, [held for held in keeper.find(tx, self._going) if agreed is None or held.id in agreed])
             for keeper in keepers()
@@ -78,7 +77,8 @@ class _Chosen:
     def erase(self) -> None:
         tx, plan, erasure = self._tx, self._plan, self.erasure
         facts = [fact.id for fact in erasure.facts]
-        tx.tombstones.add([*plan.turns, *facts, *map(summary_id, erasure.summaries)])
+        tx.tombstones.add([*plan.turns, *facts])
+        tx.tombstones.add_sessions(erasure.summaries)
         for keeper, found in self._held:
             keeper.erase(tx, [held.id for held in found], self._going)
         tx.facts.remove(facts)

@@ -22,6 +22,11 @@ FORMAT_2 = """
     CREATE INDEX facts_by_version ON facts (project, version);
 """
 
+FORMAT_3 = """
+    ALTER TABLE facts ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;  -- kept to mark its turn, and for nothing else
+    ALTER TABLE facts ADD COLUMN whose TEXT;  -- if not the speaker's, as after a correction; '' is the owner
+"""
+
 CELL = "cell-"  # begins the history of a cell of an evidence table
 
 _FACTS = """
@@ -36,7 +41,7 @@ _MOST_CORRECTIONS = 3  # in one caveat
 
 
 @dataclass(frozen=True)
-class Claim:
+class ProposedFact:
     """What a model says that a session established."""
 
     kind: FactKind
@@ -44,6 +49,9 @@ class Claim:
     text: str
     quote: str
     replaces: str | None = None  # the id of a fact
+
+
+Claim = ProposedFact
 
 
 class Standing(NamedTuple):
@@ -55,7 +63,7 @@ class Standing(NamedTuple):
     pinned: bool = False
 
 
-def fact_id(turn_id: str, claim: Claim) -> str:
+def fact_id(turn_id: str, claim: ProposedFact) -> str:
     identity = json.dumps([turn_id, storable(claim.subject), storable(claim.quote)])
     return "f" + hashlib.sha256(identity.encode()).hexdigest()[:11]
 
@@ -124,7 +132,7 @@ class Facts(Table):
             )
         return {key: _caveat(changes) for key, changes in found.items() if changes}
 
-    def add(self, turn_id: str, claim: Claim, standing: Standing | None = None) -> str | None:
+    def add(self, turn_id: str, claim: ProposedFact, standing: Standing | None = None) -> str | None:
         """The new fact's id. None when it is there already, was once forgotten, or its turn is gone."""
         new = fact_id(turn_id, claim)
         history, version, current, pinned = standing or Standing()

@@ -8,6 +8,18 @@ from itertools import product
 from memoranda.memory.record.sql import Table
 from memoranda.text.clean import storable
 
+FORMAT_3 = """
+CREATE TABLE burials (                      -- fingerprints of what documents have lost: see library/forgotten/
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    anchors BLOB NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (project, id)
+);
+"""
+
+_SETTLED = "u"  # in place of a tombstone's first letter: burials say all that it stands for
+
 
 class Tombstones(Table):
     def add(self, ids: Iterable[str]) -> None:
@@ -22,6 +34,38 @@ class Tombstones(Table):
 
     def all(self) -> list[str]:
         return sorted(self.sql.column("SELECT id FROM forgotten WHERE project = ?", self.project))
+
+    def bury(self, anchors: bytes, data: str) -> None:
+        name = hashlib.sha256(data.encode()).hexdigest()[:16]
+        self.sql.run(
+            "INSERT INTO burials VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", self.project, name, anchors, data
+        )
+
+    def anchors(self) -> dict[str, bytes]:
+        """Of every burial, by its id."""
+        return dict(self.sql.rows("SELECT id, anchors FROM burials WHERE project = ?", self.project))
+
+    def burials(self, ids: Collection[str]) -> dict[str, str]:
+        return dict(self.sql.rows("SELECT id, data FROM burials WHERE project = ? AND id IN ?", self.project, ids))
+
+    def unbury(self, ids: Collection[str]) -> None:
+        self.sql.run("DELETE FROM burials WHERE project = ? AND id IN ?", self.project, ids)
+
+    def from_earlier_formats(self) -> set[str]:
+        """The sessions (`summary_id`) and texts ("t…") that formats 1 and 2 marked, and no burial stands for yet."""
+        marks = set(
+            self.sql.column("SELECT id FROM forgotten WHERE project = ? AND id > 's' AND id < 'v'", self.project)
+        )
+        return {mark for mark in marks if _SETTLED + mark[1:] not in marks}
+
+    def settle(self, sessions: Iterable[str] = (), marks: Iterable[str] = ()) -> None:
+        self.add(_SETTLED + mark[1:] for mark in (*map(summary_id, sessions), *marks))
+
+    def add_sessions(self, sessions: Collection[str]) -> None:
+        """Their titles and summaries are no longer taken from a file."""
+        marks = {*map(summary_id, sessions)}
+        self.settle(marks=marks - self.among(marks))
+        self.add(marks)
 
     def touch(self, ids: Iterable[str], removals: int) -> None:
         rows = product([self.project], [removals], {summary_id(name) for name in ids})

@@ -1,0 +1,37 @@
+"""Burials are made by `forget`, and go along in an export."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from memoranda.memory.keeper import Going, Keeper
+from memoranda.memory.library.card import card_of
+from memoranda.memory.library.forgotten.burial import Burial, Phrase
+from memoranda.memory.record.record import Transaction
+
+
+class BurialKeeper(Keeper):
+    line_type = "burial"
+
+    def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
+        for card in filter(None, (card_of(tx, session) for session in sorted(going.losing))):
+            turns = tx.turns.of(card.session)
+            texts, places = [turn.text for turn in turns], [card.session, card.path, *card.places]
+            cuts = [going.cut[turn.id] for turn in turns if turn.id in going.cut]
+            if cuts and going.phrase:
+                burial = Burial.of([unit for cut in cuts for unit in cut.gone], texts, places, card.file_hash)
+                burial.phrase, burial.codes = Phrase.of(*going.phrase), frozenset()
+                burial.save(tx)
+            if gone := [turn for turn in turns if turn.id in going.turns and turn.id not in going.cut]:
+                burial = Burial.of([turn.text for turn in gone], texts, places, card.file_hash)
+                staying = {turn.checked.get("page") for turn in turns if turn.id not in going.turns}
+                burial.pages = sorted({page for turn in gone if (page := turn.checked.get("page"))} - staying)
+                burial.whole = len(gone) == len(turns)
+                burial.save(tx)
+
+    def lines(self, tx: Transaction) -> Iterator[dict[str, Any]]:
+        for name in sorted(tx.tombstones.anchors()):
+            yield from map(json.loads, tx.tombstones.burials([name]).values())
+
+    def restore(self, tx: Transaction, line: dict[str, Any]) -> None:
+        Burial.model_validate(line).save(tx)
