@@ -1,15 +1,15 @@
-"""Documents that have no pages: notes, tables, Word files and notebooks."""
+"""Documents that have no pages: notes, tables and notebooks."""
 
 import json
 
 import pytest
 
 from memoranda.documents.read import read_document
-from memoranda.errors import InputError
-from support.exports import Read, zipped
+from memoranda.documents.sections import sections
+from memoranda.documents.tables import pipe_table
+from support.exports import Read
 
 ROWS = [["plot", "ph", "nitrate_ppm"], *([f"P{number}", "5.5", str(number)] for number in range(400))]
-W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
 
 def table(delimiter, before=""):
@@ -24,9 +24,8 @@ def table(delimiter, before=""):
         ("soil.csv", table(",", "Soil survey, spring\n\n")),
         ("soil.csv", table(";", "Soil survey;;\n;;\n# by Ann\n")),
         ("soil.tsv", table("\t")),
-        ("soil.md", "\n".join(f"| {' | '.join(row)} |" for row in [ROWS[0], ["---"] * 3, *ROWS[1:]])),
     ],
-    ids=["commas", "semicolons", "title", "padded title", "tabs", "markdown"],
+    ids=["commas", "semicolons", "title", "padded title", "tabs"],
 )
 def test_every_part_of_a_table_knows_its_columns(name, text):
     entries = Read(name, text).entries
@@ -35,7 +34,7 @@ def test_every_part_of_a_table_knows_its_columns(name, text):
 
 
 def test_prose_around_a_table_has_only_the_notes_name():
-    headings = [entry.heading for entry in Read("Soil.md", f"Before.\n\n{table(' | ')}\n\nAfter.").entries]
+    headings = [entry.heading for entry in Read("Soil.md", f"Before.\n\n{table('  |  ')}\n\nAfter.").entries]
     assert (headings[0], headings[1], headings[-1]) == ("Soil", "Soil: plot, ph, nitrate_ppm", "Soil")
 
 
@@ -79,38 +78,44 @@ def test_inline_images_are_left_out_and_markdown_output_is_text():
     assert page.text == "![pit](data:image/png) is deep.\n[a]: data:image/png\nNext line\n\n**Rye** won."
 
 
-def word_file(body, notes=""):
-    return zipped(
-        {
-            "[Content_Types].xml": '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>',
-            "word/document.xml": f"<w:document {W}><w:body>{body}</w:body></w:document>",
-            "word/footnotes.xml": f"<w:footnotes {W}>{notes}</w:footnotes>",
-        }
+def test_front_matter_leaves_the_text_but_for_what_no_reference_holds():
+    fields = "title: Rye\nauthor: Ann Lee\ndate: 2026-03-04\njournal: Soil\nvolume: 12\npages: 3--9\nurl: ask Bo\n"
+    own = "tags:\n- cover-crop\nstatus: to read # by May"
+    document = read_document(f"---\n{fields}{own}\naliases:\n---\n\n# Notes\nText".encode(), "a.md")
+    assert document.pages[0].text == f"url: ask Bo\n{own}\n\n# Notes\nText"
+    assert document.reference.formatted() == "Ann Lee (2026). Rye. Soil 12, 3-9."
+    assert document.front_matter["date"] == "2026-03-04"
+
+
+@pytest.mark.parametrize("text", ["---\nA thought between two rules.\n---\nMore", "Text\n\n---\ntitle: Rye\n---\n"])
+def test_what_only_looks_like_front_matter_stays(text):
+    assert read_document(text.encode(), "a.md").pages[0].text == text
+
+
+def test_a_note_that_is_only_front_matter_is_not_empty():
+    assert read_document(b"---\ntitle: Rye\nyear: 2021\n---\n", "a.md").pages[0].text == "Rye (2021)."
+
+
+@pytest.mark.parametrize("paragraphs", range(30, 75, 4))
+@pytest.mark.parametrize("form", ["Table 2. Acidity\n\n{}", "{}\n\nTable 2. Acidity", "## Acidity\n\n{}"])
+def test_a_table_stays_whole_with_its_caption(paragraphs, form):
+    prose, whole = (
+        "The plots were sampled in the first week of May, after rain.\n\n" * paragraphs,
+        form.format(pipe_table(ROWS[:90])),
     )
+    text = f"{prose}{whole}\n\n{prose}".strip()
+    parts = [part for part, _ in sections(text)]
+    assert any(whole in part for part in parts) and "\n\n".join(parts) == text
 
 
-def test_a_word_file_with_a_table_a_footnote_and_tracked_changes():
-    def run(text, style=""):
-        return f"<w:r><w:rPr>{style}</w:rPr><w:t xml:space='preserve'>{text}</w:t></w:r>"
-
-    exponent = run("6", "<w:vertAlign w:val='superscript'/>")
-    row = "".join(f"<w:tc><w:p>{run(cell)}</w:p></w:tc>" for cell in ("P1", "5.5"))
-    body = (
-        f"<w:p><w:pPr><w:pStyle w:val='Heading1'/></w:pPr>{run('Soil')}</w:p>"
-        f"<w:p>{run('It held 10')}{exponent}<w:del><w:r><w:delText>no</w:delText></w:r></w:del>"
-        f"<w:ins>{run(' cells.')}</w:ins><w:r><w:footnoteReference w:id='2'/></w:r></w:p>"
-        f"<w:tbl><w:tr>{row}</w:tr></w:tbl>"
-    )
-    (document,) = Read(
-        "a.docx", word_file(body, f"<w:footnote w:id='2'><w:p>{run('By eye.')}</w:p></w:footnote>")
-    ).conversations
-    assert (document.title, document.entries[0].text) == (
-        "Soil",
-        "# Soil\n\nIt held 10⁶ cells.[1]\n\nP1 | 5.5\n\n[1] By eye.",
-    )
+def test_each_part_of_a_long_table_is_a_table():
+    header, rule, *rows = pipe_table([*ROWS, *ROWS[1:]]).split("\n")
+    parts = list(sections("\n".join(["Table 2. Acidity\n", header, rule, *rows])))
+    assert len(parts) > 1 and {columns for _, columns in parts} == {"Table 2. Acidity: plot, ph, nitrate_ppm"}
+    assert [row for part, _ in parts for row in part.split(f"{header}\n{rule}\n")[1].split("\n")] == rows
 
 
-@pytest.mark.parametrize("data", [word_file("<w:p>"), word_file("")[:200], b"not a zip"])
-def test_a_damaged_word_file_says_so(data):
-    with pytest.raises(InputError, match="damaged Word file"):
-        read_document(data, "a.docx")
+def test_a_cut_falls_before_a_heading_and_not_at_a_comment_in_code():
+    prose = "The plots were sampled in May.\n\n"
+    text = f"{prose * 60}## Methods\n\n### Code\n\n{prose * 40}```\nx = 1\n# a comment\ny = 2\n```\n\n{prose * 40}"
+    assert [part[:10] for part, _ in sections(text)] == ["The plots ", "## Methods"]

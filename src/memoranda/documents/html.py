@@ -1,103 +1,69 @@
-"""The text that a person sees in HTML."""
+"""A web page's main text, and what its tags say of it."""
 
+import copy
 import re
+import secrets
 import warnings
 from urllib.parse import urldefrag, urljoin
 
-from lxml import etree, html
+from lxml import html
 
 from memoranda.documents.bibliography.listed import stated
 from memoranda.documents.document import Document, Page
+from memoranda.documents.markup import HEADINGS, drop, drop_unseen, mark_up, parse, plain_text
 from memoranda.documents.reference import Author, Reference, bare_arxiv
 from memoranda.errors import InputError
 
-_ARTICLE_CHARACTERS = 300  # with less, trafilatura has nothing to tell an article by, and breaks tables apart
-_UNSEEN = "//head | //script | //style | //template | //noscript | //svg | //*[@hidden or @aria-hidden='true']"
-_HIDING_STYLE = re.compile(
-    r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden|(font-size|opacity)\s*:\s*0(\.0+)?[a-z%]*\s*(;|!|$))", re.I
-)
-_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "table", "ul", "ol", "dl", "hr"}
-_LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "main", "caption", "figcaption", "summary"}
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_SPACE = re.compile(r"[ \t\r\n\f]+")
+_ARTICLE_CHARACTERS = 300  # with less, trafilatura has nothing to tell an article by
+_FROM_TRAFILATURA = {"head": "p", "list": "ul", "item": "li", "lb": "br", "quote": "blockquote", "ab": "p"}
 
 # Importing trafilatura warns of a proxy library that only its own fetcher needs.
 warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 
-def parse(source: str) -> html.HtmlElement:
-    """A page or a fragment, as a whole document."""
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    try:
-        return html.document_fromstring(source.encode("utf-8", "replace"), parser)
-    except etree.ParserError:  # nothing but white space and comments
-        return html.Element("html")
-
-
-def read_html(source: str | bytes, url: str) -> Document:
+def read_html(source: str, url: str) -> Document:
     """A page's main text, the targets of its links, and what its tags say of it."""
-    import trafilatura
-
-    page = parse(source if isinstance(source, str) else trafilatura.utils.decode_file(source).lstrip("\ufeff"))
-    title = page.findtext(".//title") or ""
+    page = parse(source)
+    title = page.findtext("head/title") or ""
     tags = _tags(page)
-    raise_exponents(page)
     scripted = page.find(".//script") is not None
-    styled = [element for element in page.xpath("//body//*[@style]") if _HIDING_STYLE.search(element.get("style"))]
-    _drop(page.xpath(_UNSEEN) + styled)
+    drop_unseen(page)
     links = _absolute(page.xpath("//a/@href"), url)
-    text = trafilatura.extract(page, favor_recall=True) or ""
+    mark_up(page)
+    tops = [heading.text for heading in page.iter(HEADINGS[0]) if heading.text]
+    text = _main_text(page)
     if len(text) < _ARTICLE_CHARACTERS:
-        _drop(page.xpath("//nav | //footer"))
+        drop(page.xpath("//nav | //footer"))
         text = plain_text(page)
+    elif len(tops) == 1 and tops[0] not in text:  # it often stands outside the article
+        text = f"{tops[0]}\n\n{text}"
     if scripted and (not text or (len(text) < 100 and re.search(r"javascript|^loading", text, re.I))):
         raise InputError("needs JavaScript to show its text.")
     reference = _reference(tags, url)
     pdf = _absolute(tags.get("citation_pdf_url", []), url)
-    return Document(reference.title or title, [Page(text)], links, reference, pdf_url=next(iter(pdf), None))
+    title = reference.title or title.strip() or (tops[0].removeprefix("# ") if len(tops) == 1 else "")
+    return Document(title, [Page(text)], links, reference, pdf_url=next(iter(pdf), None))
 
 
-def raise_exponents(root: html.HtmlElement) -> None:
-    """10<sup>6</sup> becomes 10⁶, not 106."""
-    for raised in root.xpath("//sup[not(*)]"):
-        if re.fullmatch(r"[-+−–]?[0-9]+[-+−]?", raised.text or ""):
-            raised.text = raised.text.translate(_RAISED)
+def _main_text(page: html.HtmlElement) -> str:
+    """trafilatura chooses the blocks. It would rewrap tables and code, so it is shown a paragraph in place of each."""
+    import trafilatura
 
-
-def plain_text(root: html.HtmlElement) -> str:
-    """All the text under `root`, with a line for each block, list item and table row."""
-    pieces: list[str] = []
-    breaks = 0  # line ends owed before the next text
-    preformatted = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        starts = event == "start"
-        text = (element.text if starts else element.tail if element is not root else "") or ""
-        if element.tag in ("script", "style") and starts:
-            continue
-        if element.tag == "pre":
-            preformatted += 1 if starts else -1
-        if element.tag == "br":
-            breaks += starts
-        elif element.tag in _PARAGRAPHS or element.tag in _LINES:
-            breaks = max(breaks, 2 if element.tag in _PARAGRAPHS else 1)
-        elif element.tag in ("td", "th") and starts and element.getprevious() is not None:
-            text = " | " + text
-        if not preformatted:
-            text = _SPACE.sub(" ", text)
-            if breaks or not pieces or pieces[-1].endswith(" "):
-                text = text.lstrip(" ")
-        if text:
-            if breaks and pieces:
-                pieces[-1] = pieces[-1].rstrip(" ") + "\n" * breaks
-            pieces.append(text)
-            breaks = 0
-    return "".join(pieces).strip()
-
-
-def _drop(elements: list[html.HtmlElement]) -> None:
-    for element in elements:
-        if element.getparent() is not None:
-            element.drop_tree()
+    page, mark = copy.deepcopy(page), secrets.token_hex(8)
+    kept: list[str] = []
+    for block in list(page.iter("pre")):
+        if block.text:
+            kept.append(block.text)
+            block.tag, block.text = "p", f"{mark}x{len(kept) - 1}x {' '.join(block.text[:2000].split())} {mark}y"
+    found = trafilatura.bare_extraction(page, favor_recall=True)
+    if found is None or isinstance(found, dict):
+        return ""
+    parts = [part for part in (found.body, found.commentsbody) if part is not None]  # a thread's replies are comments
+    for element in (element for part in parts for element in part.iter()):
+        element.tag = _FROM_TRAFILATURA.get(element.tag, element.tag)
+    text = "\n\n".join(map(plain_text, parts))
+    pieces = re.split(rf"{mark}x(\d+)x.*?{mark}y", text)
+    return "\n\n".join(filter(None, (kept[int(piece)] if at % 2 else piece.strip() for at, piece in enumerate(pieces))))
 
 
 def _tags(page: html.HtmlElement) -> dict[str, list[str]]:

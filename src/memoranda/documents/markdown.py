@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from memoranda.documents.bibliography.listed import stated
@@ -17,6 +18,14 @@ _INLINE_FILE = re.compile(
     re.ASCII,
 )
 _MOST_CHARACTERS = 20_000
+_NAMES = {
+    "title": ("title",),
+    "authors": ("authors", "author"),
+    "date": ("year", "date", "published"),
+    "venue": ("journal", "venue", "booktitle", "container-title", "conference", "publication"),
+    "page_range": ("pages", "page"),
+    **{name: (name,) for name in ("doi", "arxiv", "url", "volume", "issue", "publisher", "edition")},
+}
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:
@@ -37,16 +46,26 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
 def reference_of(text: str) -> Reference:
     fields, body = front_matter(text)
     heading = _TITLE.match(body)
-    return stated(
-        title=fields.get("title") or (heading and heading[1]),
-        authors=_authors(fields.get("authors") or fields.get("author")),
-        date=fields.get("year") or fields.get("date") or fields.get("published"),
-        venue=fields.get("journal") or fields.get("venue"),
-        doi=fields.get("doi"),
-        arxiv=fields.get("arxiv"),
-        url=fields.get("url"),
-        abstract=fields.get("abstract"),
-    )
+    reference = _stated({field: fields[name] for field, name in _bibliographic(fields).items()})
+    abstract = stated(abstract=fields.get("abstract")).abstract
+    return replace(reference, title=reference.title or stated(title=heading and heading[1]).title, abstract=abstract)
+
+
+def without_reference(text: str) -> str:
+    """Less the front matter that is in its reference. The rest, such as tags, stays as it was written, to be found."""
+    fields, body = front_matter(text)
+    match = _FRONT_MATTER.match(text[:_MOST_CHARACTERS])
+    if not match or not fields:  # the dashes may be rules around prose
+        return text
+    taken = {name for name in _bibliographic(fields).values() if not _says_more(fields[name])}
+    entries = re.split(r"^(?=[^\s-])", match[1], flags=re.M)
+    kept = [
+        entry
+        for entry in entries
+        if (name := entry.partition(":")[0].strip("\"' ").lower()) not in taken and fields.get(name) not in ("", [])
+    ]
+    rest = "\n\n".join(filter(None, ["".join(kept).strip(), body.lstrip("\n")]))
+    return rest if rest.strip() else reference_of(text).formatted()
 
 
 def headings(text: str, page: int | None = None) -> Iterator[Heading]:
@@ -61,6 +80,26 @@ def headings(text: str, page: int | None = None) -> Iterator[Heading]:
 def without_inline_files(text: str) -> str:
     """An image that is written into the text is thousands of meaningless characters."""
     return _INLINE_FILE.sub(r"data:\1", text)
+
+
+def _bibliographic(fields: dict[str, Any]) -> dict[str, str]:
+    """For each field of a reference, the name under which the front matter has a value that fits it."""
+    fitting = (
+        (field, name)
+        for field, names in _NAMES.items()
+        for name in reversed(names)
+        if name in fields and _stated({field: fields[name]}).known()
+    )
+    return dict(fitting)
+
+
+def _stated(values: dict[str, Any]) -> Reference:
+    return stated(**values | {"authors": _authors(values.get("authors"))})
+
+
+def _says_more(value: object) -> bool:
+    """An author may come with an address and an affiliation."""
+    return isinstance(value, list) and any(isinstance(item, dict) and item.keys() - {"name"} for item in value)
 
 
 def _authors(value: object) -> Iterator[Author]:

@@ -35,7 +35,7 @@ def _shown(forms: dict[str, Any]) -> str:
         if "text/latex" in forms:
             return "".join(forms["text/latex"])
         if "text/html" in forms:
-            from memoranda.documents.html import parse, plain_text
+            from memoranda.documents.markup import markdown_of, parse
 
-            return plain_text(parse("".join(forms["text/html"])))
+            return markdown_of(parse("".join(forms["text/html"])))
     return plain

@@ -70,7 +70,7 @@ def _follow(url: httpx2.URL, visit: "_Visit") -> tuple[Document, str]:
         if not (onward := head.refresh()):
             try:
                 media_type = response.headers.get("content-type")
-                return read_document(body, str(url), media_type=media_type, charset=head.charset), str(url)
+                return read_document(body, str(url), media_type=media_type), str(url)
             except InputError:
                 if not (onward := head.refresh(without_scripts=True)):
                     raise
