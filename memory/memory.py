@@ -14,6 +14,7 @@ from typing import Any, Self
 from memoranda.errors import InputError, StoreError
 from memoranda.memory.database import open_database
 from memoranda.memory.facts import versions
+from memoranda.memory.facts.caveats import with_caveats
 from memoranda.memory.forgetting.erase import forget
 from memoranda.memory.forgetting.scrub import Scrubber
 from memoranda.memory.journal import Journal
@@ -21,7 +22,7 @@ from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.library.library import Library
 from memoranda.memory.recall.query import Query
 from memoranda.memory.recall.search import Recaller
-from memoranda.memory.record.record import Record, Transaction
+from memoranda.memory.record.record import Record
 from memoranda.memory.summaries import long_term_summary
 from memoranda.memory.time_phrases import read_period
 from memoranda.memory.transfer.export import export_lines
@@ -236,11 +237,11 @@ class Memory:
 
     def turns(self, session: str) -> list[Turn]:
         with self.record.read() as tx:
-            return _with_corrections(tx, tx.turns.of(session) or unknown("session", session, self.project))
+            return with_caveats(tx, tx.turns.of(session) or unknown("session", session, self.project))
 
     def turn(self, id: str) -> Turn:
         with self.record.read() as tx:
-            return _with_corrections(tx, [tx.turns.find(id) or unknown("turn", id, self.project)])[0]
+            return with_caveats(tx, [tx.turns.find(id) or unknown("turn", id, self.project)])[0]
 
     def facts(self, history: bool = False) -> list[Fact]:
         """The current facts, pinned ones first. With `history`, the superseded ones too."""
@@ -253,7 +254,7 @@ class Memory:
             return tx.facts.history(versions.get_fact(tx, id).id)
 
     def remove_fact(self, id: str) -> Fact:
-        """Drop a fact, and keep the turn that it quotes. An earlier version stays superseded, unless it is pinned."""
+        """Stop believing a fact. Its turns stay, with a caveat, and an earlier version stays superseded."""
         with self.record.write() as tx:
             versions.remove(tx, fact := versions.get_fact(tx, id))
         return fact
@@ -347,13 +348,6 @@ class Memory:
 
     def _exported_projects(self) -> list[str]:
         return self.projects() if self.whole_home else [self.project]
-
-
-def _with_corrections(tx: Transaction, turns: list[Turn]) -> list[Turn]:
-    keys = tx.turns.keys_of([turn.id for turn in turns])
-    lines = tx.facts.corrections(list(keys.values()))
-    caveats = (" ".join(filter(None, [lines.get(keys[turn.id]), turn.caveat])) or None for turn in turns)
-    return [replace(turn, caveat=caveat) for turn, caveat in zip(turns, caveats, strict=True)]
 
 
 def _warn(warnings: list[str]) -> None:

@@ -4,8 +4,20 @@ from memoranda.memory.facts import keeper as fact_keeper
 from memoranda.memory.files.keeper import FileKeeper
 from memoranda.memory.keeper import Keeper
 from memoranda.memory.library.adoption import adopt
+from memoranda.memory.library.forgotten.keeper import BurialKeeper
 from memoranda.memory.library.keeper import LibraryKeeper
-from memoranda.memory.record import facts, files, keyword_index, library, originals, postings, schema, users, vectors
+from memoranda.memory.record import (
+    facts,
+    files,
+    keyword_index,
+    library,
+    originals,
+    postings,
+    schema,
+    tombstones,
+    users,
+    vectors,
+)
 from memoranda.memory.record.migrations import Change, Formats
 
 
@@ -24,6 +36,8 @@ def formats() -> Formats:
             Change(library.FORMAT_2, mend=adopt),
         ],
         [
+            Change(tombstones.FORMAT_3),
+            Change(facts.FORMAT_3),
             Change(files.FORMAT_3),
             Change(library.FORMAT_3),
             Change(originals.FORMAT_3, postgres=originals.POSTGRES_3),
@@ -32,4 +46,4 @@ def formats() -> Formats:
 
 
 def keepers() -> list[Keeper]:
-    return [fact_keeper.FactKeeper(), FileKeeper(), LibraryKeeper()]
+    return [fact_keeper.FactKeeper(), FileKeeper(), BurialKeeper(), LibraryKeeper()]

@@ -181,6 +181,8 @@ class Held:
     kind: str  # such as "file"
     id: str  # unique in the project, across kinds
     label: str  # for the user
+    text: str = ""  # what goes, for the preview
+    follows: tuple[str, ...] = ()  # ids of what it goes with, so that it can't be left out alone
 
 
 @dataclass(frozen=True)
@@ -195,6 +197,8 @@ class Erasure:
     ids: list[str] = field(default_factory=list)  # of all the above, for `only`
     inside_words: list[str] = field(default_factory=list)  # those that hold the text only inside a longer word
     warnings: list[str] = field(default_factory=list)
+    headline: str = ""  # the preview's first line
+    items: list[Held] = field(default_factory=list)  # a row of the preview for each of `ids`
 
     def __bool__(self) -> bool:
         return bool(self.turns or self.facts or self.steps or self.summaries or self.others)

@@ -45,7 +45,7 @@ def _cards(file: IO[bytes], name: str) -> Iterator[tuple[bytes, str] | Skipped]:
 
 
 def _activity(source: bytes, where: str) -> takeout_json.Activity | Skipped | None:
-    from memoranda.documents.html import parse, plain_text
+    from memoranda.documents.markup import parse, plain_text
 
     if not _MENTION.search(source):  # other products' pages run to hundreds of megabytes, and parsing is slow
         return None

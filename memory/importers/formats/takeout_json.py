@@ -80,7 +80,7 @@ def conversations(log: Iterable[Activity | Skipped | None], file: str) -> Iterat
 
 
 def _activity(record: Record) -> Activity | Skipped | None:
-    from memoranda.documents.html import parse, plain_text
+    from memoranda.documents.markup import parse, plain_text
 
     fields = as_dict(record.value)
     if not isinstance(fields.get("title"), str):
