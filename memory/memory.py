@@ -138,12 +138,14 @@ class Memory:
         relevant_only: bool = False,
         limit: int | None = None,
         within: str | Sequence[str] | None = None,
+        about: Sequence[str] | None = None,
     ) -> Hits:
         """What memory holds on `query`, best first, within `budget` tokens. No chat model is called.
 
         The zone of `now` sets where days begin. `since` and `until` take a time, or a date or phrase as text.
         `current_session` is never "last time". `relevant_only` drops hits that have nothing to do with the query.
-        `limit` is the most hits of a search by topic. `within` keeps to the documents with these keys or tags.
+        `limit` is the most hits of a search by topic. `within` keeps to the documents with these keys or tags,
+        and the user's own words on them. `about` has the keys of those under discussion, which "this paper" means.
         """
         if not query.strip() and not (since or until):
             raise InputError("The query is empty. Name a topic or a time.")
@@ -160,7 +162,7 @@ class Memory:
             raise InputError(f"`since` ({start:%Y-%m-%d %H:%M}) is after `until` ({end:%Y-%m-%d %H:%M}).")
         keys = None if within is None else tuple(entry.key for entry in self.documents.select(within))
         asked = Query(storable(query).strip(), budget, now, start, end, current_session, relevant_only, limit, keys)
-        hits = self._recaller.recall(replace(asked, user=self.record.user))
+        hits = self._recaller.recall(replace(asked, user=self.record.user, about=None if about is None else (*about,)))
         _warn(hits.warnings)
         hits.warnings += self._scrubber.finish()
         return hits

@@ -7,6 +7,7 @@ from memoranda.memory.library.adoption import adopt
 from memoranda.memory.library.forgotten.keeper import BurialKeeper
 from memoranda.memory.library.keeper import LibraryKeeper
 from memoranda.memory.record import (
+    cutting,
     facts,
     files,
     keyword_index,
@@ -36,6 +37,8 @@ def formats() -> Formats:
             Change(library.FORMAT_2, mend=adopt),
         ],
         [
+            # Before any that writes turns.
+            Change(cutting.FORMAT_3, lambda tx: tx.turns.recut_documents()),
             Change(tombstones.FORMAT_3),
             Change(facts.FORMAT_3),
             Change(files.FORMAT_3),

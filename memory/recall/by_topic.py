@@ -118,7 +118,7 @@ class TopicSearch:
             likely = np.flatnonzero(self.keywords.match(tx, catalog, phrase).share(places) >= _WHOLE_SHARE)
             keys, wanted = catalog.keys[places[likely]].tolist(), _bare(phrase)
             texts = tx.passages.texts(keys)
-            held[likely] += [key in texts and wanted in _bare(texts[key][0]) for key in keys]
+            held[likely] += [key in texts and wanted in _bare(texts[key][0].text) for key in keys]
         return held / len(phrases)
 
     def _loaded(self, ranking: rank.Ranking, order: Places, rows: np.ndarray) -> Iterator[Hit]:

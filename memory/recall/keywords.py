@@ -27,7 +27,7 @@ def query_terms(query: str) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Postings:
+class Holders:
     """The passages that hold a term, in order, and how strongly."""
 
     places: Places
@@ -42,7 +42,7 @@ class Postings:
 
 @dataclass(frozen=True)
 class Matches:
-    terms: list[tuple[float, Postings]]  # each with its weight and rarity
+    terms: list[tuple[float, Holders]]  # each with its weight and rarity
     scores: Scores  # of every passage
 
     def best(self, allowed: Mask, count: int) -> Places:
@@ -77,7 +77,7 @@ class KeywordSearch:
     """Keeps the postings of common terms, which are few and come up again and again."""
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[str, int], tuple[Postings, int, int, int]] = {}
+        self._kept: dict[tuple[str, int], tuple[Holders, int, int, int]] = {}
 
     def match(self, tx: Transaction, catalog: Catalog, query: str, scope: Mask | None = None) -> Matches:
         """Rarity is judged within `scope`: a paper's subject is rare in the store, but on each of its pages."""
@@ -91,14 +91,14 @@ class KeywordSearch:
             found.append((rarity, postings))
         return Matches(found, scores)
 
-    def _postings(self, tx: Transaction, catalog: Catalog, term: str) -> Postings:
+    def _postings(self, tx: Transaction, catalog: Catalog, term: str) -> Holders:
         kept, name = self._kept, (term, catalog.removals)
         postings, newest, size, size_when_read = kept.get(name, (None, 0, 0, 0))
         if postings is None or not size <= len(catalog) <= size_when_read * _STALE:
             postings, size_when_read = _counted(catalog, tx.keywords.occurrences(term)), len(catalog)
         elif size < len(catalog):  # until it is read again, a new passage counts as holding the term once
             new = _counted(catalog, tx.keywords.holding(term, newest))
-            postings = Postings(np.append(postings.places, new.places), np.append(postings.strengths, new.strengths))
+            postings = Holders(np.append(postings.places, new.places), np.append(postings.strengths, new.strengths))
         if len(postings.places) >= _COMMON:
             if name not in kept and sum(len(each[0].places) for each in list(kept.values())) > _MOST_KEPT:
                 kept = self._kept = {}
@@ -106,8 +106,8 @@ class KeywordSearch:
         return postings
 
 
-def _counted(catalog: Catalog, keys: NDArray[np.int64]) -> Postings:
+def _counted(catalog: Catalog, keys: NDArray[np.int64]) -> Holders:
     keys, counts = np.unique(keys, return_counts=True)
     places, present = catalog.find(keys)
     strengths = bm25.strength(counts[present], catalog.lengths[places] / catalog.mean_length)
-    return Postings(places, strengths.astype(np.float32))
+    return Holders(places, strengths.astype(np.float32))

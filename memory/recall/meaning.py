@@ -12,7 +12,6 @@ from memoranda.memory.vectors.chroma import IndexUnavailableError
 from memoranda.memory.vectors.embedder import EmbedderProfile, Vectors
 from memoranda.memory.vectors.scan import EVERY, Among
 from memoranda.memory.vectors.vector_store import SMALL_BACKLOG, TAIL, VectorStore, delay_warning
-from memoranda.text.words import UNSPACED_RUN
 
 _EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the question usually is
 _ALIKE = 0.14  # of the distance between unrelated texts; a log's lines lie at up to 0.13
@@ -25,11 +24,11 @@ _NARROW = 300  # passages; so few are all scored
 class Embedded:
     vector: Vectors
     profile: EmbedderProfile
-    unreadable: bool  # it is in a script that the embedder doesn't know
 
 
 def embed_query(store: VectorStore, topic: str, in_a_run: bool, warnings: list[str]) -> Embedded | None:
     """Also does what little catching up it can without keeping the caller waiting."""
+    warnings += store.move_on()
     space = store.follow()
     look = partial(store.outlook, fresh=not in_a_run)
     outlook = look()
@@ -45,7 +44,7 @@ def embed_query(store: VectorStore, topic: str, in_a_run: bool, warnings: list[s
         if not outlook.has_vectors and store.is_empty():
             return None
         half = _EMBEDDED_CHARACTERS // 2
-        [vector] = space.embedder.embed([topic[:half] + topic[half:][-half:]], query=True)
+        [vector] = space.embed([topic[:half] + topic[half:][-half:]], query=True)
         if not space.trusted(outlook.token, len(vector)) and (changed := space.check(len(vector))):
             warnings += changed
             return None
@@ -59,7 +58,7 @@ def embed_query(store: VectorStore, topic: str, in_a_run: bool, warnings: list[s
             store.flush(most=4 * TAIL)
         except IndexUnavailableError as error:
             warnings[-1] = delay_warning(error)
-    return Embedded(vector, profile, bool(profile.unspaced and UNSPACED_RUN.search(topic)))
+    return Embedded(vector, profile)
 
 
 @dataclass(frozen=True)
@@ -100,10 +99,8 @@ class Meaning:
             steadying = [profile.unrelated - profile.spread, profile.unrelated + profile.spread]  # for few passages
             typical = np.append(self._typical(scope, vector), steadying)
             standing[scored] = (cosines - typical.mean()) / max(typical.std(), profile.spread / 4)
-            close[scored] = (
-                profile.closeness(found, vector) - profile.unspaced * self.query.unreadable >= profile.related
-            )
-        return vectors, standing / (1 + self.query.unreadable), close
+            close[scored] = profile.closeness(found, vector) >= profile.related
+        return vectors, standing, close
 
     def widened(self, examples: Vectors) -> "Meaning":
         """For a second pass: the query moved towards its first hits."""

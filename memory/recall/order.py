@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from memoranda.evidence.sections import KINDS
 from memoranda.memory.recall.passage_table import Mask, Places, Scores
 from memoranda.memory.recall.rank import Ranking
 
@@ -19,7 +20,9 @@ _LEADERS = 64  # the best hits, with which all are compared
 def ordered(rows: np.ndarray, ranking: Ranking, keep: Mask, asked_for: Mask, alike: float) -> Places:
     """Positions in `ranking`, best first. Its parts are changed to say why. `alike` is the cosine of near copies."""
     parts = ranking.parts
-    parts["references"] = -(1 - _REFERENCE_LIST) * np.abs(ranking.scores()) * rows["references"]
+    parts["references"] = (
+        -(1 - _REFERENCE_LIST) * np.abs(ranking.scores()) * (rows["kind"] == KINDS.index("references"))
+    )
     scores = ranking.scores()
     order = _best_first(scores, keep)
 

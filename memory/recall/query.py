@@ -16,3 +16,4 @@ class Query:
     limit: int | None = None
     within: tuple[str, ...] | None = None  # keys of documents in the library
     user: str | None = None  # who asks; None is the owner
+    about: tuple[str, ...] | None = None  # keys of the documents under discussion; empty if that is something else

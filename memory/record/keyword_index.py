@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from memoranda.evidence.passage import Passage
 from memoranda.memory.record.sql import Table
 from memoranda.text.words import index_text
 
@@ -14,8 +15,10 @@ CREATE VIRTUAL TABLE keywords USING fts5 (words, content = '', columnsize = 0, t
 _BATCH = 2000  # turns
 
 
-def indexed_words(heading: str, passage: str) -> str:
-    return index_text(f"{heading}\n{passage}" if heading else passage)
+def indexed_words(heading: str, passage: Passage, words: str) -> str:
+    """`words` are those of its own text. It is also found by what stands above it."""
+    above = f"{heading}\n{passage.section}\n{passage.context}"
+    return " ".join(filter(None, [index_text(above) if above.strip() else "", words]))
 
 
 class Keywords(Table):
@@ -40,12 +43,12 @@ class Keywords(Table):
         return self.sql.integers("rowid", "keywords WHERE keywords MATCH ? AND rowid > ?", f'"{term}"', after)
 
     def fill(self) -> None:
-        """Index the project's passages, in a table that has none of them."""
+        """Index the passages of format 1, in a table that has none of them."""
         query = "SELECT key, heading, text FROM turns WHERE project || '' = ? AND key > ? ORDER BY key LIMIT ?"
         after = 0
         while turns := {key: rest for key, *rest in self.sql.rows(query, self.project, after, _BATCH)}:
             spans = "SELECT key, turn, start, stop FROM passages WHERE turn IN ? ORDER BY key"
             for passage, turn, start, stop in list(self.sql.rows(spans, list(turns))):
                 heading, text = turns[turn]
-                self.add(passage, indexed_words(heading, text[start:stop]))
+                self.add(passage, index_text(f"{heading}\n{text[start:stop]}"))
             after = max(turns)

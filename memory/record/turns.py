@@ -6,17 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memoranda.memory.importers.parsing.items import Entry
-from memoranda.memory.record.keyword_index import indexed_words
-from memoranda.memory.record.postings import keywords_of
+from memoranda.documents.document import Page
+from memoranda.evidence.passage import passages_of
+from memoranda.memory.record.cutting import DOCUMENT_ROLES, Cut, Cutting, plain_passages
 from memoranda.memory.record.projects import Projects
 from memoranda.memory.record.sql import Row, Table
 from memoranda.memory.record.tombstones import nameless, summary_id
 from memoranda.memory.time_phrases import is_lookback
-from memoranda.memory.types import Mark, Turn
-from memoranda.text.clean import passage_spans, storable
+from memoranda.memory.types import Entry, Mark, Turn
+from memoranda.text.clean import storable
 from memoranda.text.jsonable import plain
 from memoranda.text.times import known
+from memoranda.text.words import index_text
 
 _BATCH = 500
 _JOINED = "turns JOIN sessions ON sessions.key = turns.session"
@@ -31,7 +32,7 @@ class NewTurn:
     entry: Entry
     text: str
     mark: Mark | None
-    passages: list[tuple[int, int, str]]  # start, stop, and the words to index
+    words: dict[str, str]  # to index, for each text that is likely to be a passage of it
 
 
 def draft(entry: Entry, turn_id: str | None = None) -> NewTurn:
@@ -39,9 +40,9 @@ def draft(entry: Entry, turn_id: str | None = None) -> NewTurn:
     mark = entry.mark
     if mark is None and entry.role == "user":
         mark = "lookback" if is_lookback(text) else ""
-    heading = storable(entry.heading)
-    passages = [(start, stop, indexed_words(heading, text[start:stop])) for start, stop in passage_spans(text)]
-    return NewTurn(turn_id or secrets.token_hex(8), entry, text, mark, passages)
+    passages = passages_of([Page(text)]) if entry.role in DOCUMENT_ROLES else plain_passages(text)
+    words = {passage.text: index_text(passage.text) for passage in passages}
+    return NewTurn(turn_id or secrets.token_hex(8), entry, text, mark, words)
 
 
 class Turns(Table):
@@ -98,6 +99,23 @@ class Turns(Table):
             self.sql.run("DELETE FROM vectors WHERE passage IN (SELECT key FROM passages WHERE turn = ?)", key)
             self.sql.run("UPDATE spaces SET complete = 0 WHERE project = ?", self.project)
 
+    def retext(self, turns: Sequence[Turn]) -> None:
+        """Store their text and heading. No passage keeps a word of the old; those that are unchanged keep vectors."""
+        cutting, keys = Cutting(self.sql, self.project), self.keys_of([turn.id for turn in turns])
+        sessions = self.sql.column("SELECT DISTINCT session FROM turns WHERE key IN ?", keys.values())
+        old = {session: cutting.stored(cutting.turns_of(session)) for session in sessions}
+        rows = [(turn.text, turn.heading, keys[turn.id]) for turn in turns]
+        self.sql.run_many("UPDATE turns SET text = ?, heading = ? WHERE key = ?", rows)
+        for session in sessions:
+            cutting.recut(session, old[session])
+        Projects(self.sql, self.project).set_remains(True)
+
+    def recut_documents(self) -> None:
+        """For a store that cut them like chats. It stays searchable by meaning, without embedding anything."""
+        query = "SELECT key FROM sessions WHERE project = ? AND kind IN ('document', 'source') ORDER BY key"
+        for session in self.sql.column(query, self.project):
+            Cutting(self.sql, self.project).recut(session, lend=True)
+
     def former(self, session: str) -> set[str]:
         """The ids of the turns that a document has lost."""
         query = "SELECT id FROM former_turns WHERE project = ? AND session = ?"
@@ -123,12 +141,18 @@ class Turns(Table):
         columns = "project, session, id, ref, role, speaker, said_by, at, time, mark, details, heading, text"
         self.sql.run_many(f"INSERT INTO turns ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-        keys = self.keys_of([new.id for new in drafts])
-        spans = ((keys[new.id], start, stop) for new in drafts for start, stop, _ in new.passages)
-        self.sql.run_many("INSERT INTO passages (turn, start, stop) VALUES (?, ?, ?)", spans)
-        passages = sorted(self.sql.column("SELECT key FROM passages WHERE turn IN ?", keys.values()))
-        words = (words for new in drafts for _, _, words in new.passages)
-        keywords_of(self.sql, self.project).add_all(dict(zip(passages, words, strict=True)))
+        cutting = Cutting(self.sql, self.project)
+        words = {text: words for new in drafts for text, words in new.words.items()}
+        if any(new.entry.role in DOCUMENT_ROLES for new in drafts) and cutting.is_document(session_key):
+            cutting.recut(session_key, words=words)
+        else:
+            keys = self.keys_of([new.id for new in drafts])
+            cuts = [
+                Cut(keys[new.id], storable(new.entry.heading), passage)
+                for new in drafts
+                for passage in plain_passages(storable(new.text))
+            ]
+            cutting.add(cuts, words)
         if times:
             query = """UPDATE sessions SET started = CASE WHEN started < :first THEN started ELSE :first END,
                            ended = CASE WHEN ended > :last THEN ended ELSE :last END,
@@ -138,17 +162,20 @@ class Turns(Table):
 
     def remove(self, ids: Collection[str]) -> None:
         """Delete turns with their passages, keywords, vectors and facts, and the sessions that this leaves empty."""
-        sessions, keywords = set(), keywords_of(self.sql, self.project)
+        sessions, documents, cutting = set(), set(), Cutting(self.sql, self.project)
         for turn_id, key in self.keys_of(ids).items():
-            query = f"SELECT heading, text, session, sessions.id, kind FROM {_JOINED} WHERE turns.key = ?"
-            [(heading, text, session, session_id, kind)] = self.sql.rows(query, key)
+            query = f"SELECT session, sessions.id, kind FROM {_JOINED} WHERE turns.key = ?"
+            [(session, session_id, kind)] = self.sql.rows(query, key)
             if kind == "document":
                 query = "INSERT INTO former_turns VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
                 self.sql.run(query, self.project, summary_id(session_id), nameless(turn_id))
             sessions.add(session)
-            for passage, start, stop in self.sql.rows("SELECT key, start, stop FROM passages WHERE turn = ?", key):
-                keywords.remove(passage, indexed_words(heading, text[start:stop]))
+            if kind in ("document", "source"):
+                documents.add(session)
+            cutting.drop(cutting.stored([key]))
             self.sql.run("DELETE FROM turns WHERE key = ?", key)
+        for session in documents:  # what is left may stand under a heading or a caption that has gone
+            cutting.recut(session)
         own = "FROM turns WHERE session = sessions.key"
         self.sql.run(f"DELETE FROM sessions WHERE key IN ? AND NOT EXISTS (SELECT 1 {own})", sessions)
         span = f"SELECT min(time), max(time), max(time) FILTER (WHERE mark != 'lookback') {own}"

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from memoranda.memory.record.cutting import Precedence, embedded_text
 from memoranda.memory.record.passages import Passages
 from memoranda.memory.record.sql import NO_LIMIT, Table
 
@@ -63,7 +64,7 @@ class StoredVectors(Table):
     def witness(self, space: int) -> tuple[str, bytes] | None:
         """A short text that was embedded, and its vector."""
         early = """SELECT passage, stop - start FROM vectors JOIN passages ON passages.key = passage
-                   WHERE space = ? ORDER BY vectors.key LIMIT 20"""
+                   WHERE space = ? AND borrowed = 0 ORDER BY vectors.key LIMIT 20"""
         lengths = dict(self.sql.rows(early, space))
         if not lengths:
             return None
@@ -78,10 +79,21 @@ class StoredVectors(Table):
         query = f"SELECT count(*) {self._pending(space)} AND (time IS NULL OR abs(? - time) >= ?)"
         return int(self.sql.value(query, self.project, time.time(), older_than))
 
-    def pending(self, space: int, after: int, limit: int) -> dict[int, str]:
-        """The text to embed, for passages that have no vector."""
-        query = f"SELECT passages.key {self._pending(space, after)} ORDER BY passages.key LIMIT ?"
+    def pending(self, space: int, after: int, limit: int, *, leading: bool = False) -> dict[int, str]:
+        """The text to embed, for passages that have no vector. The `leading` ones are titles and abstracts."""
+        only = f"AND precedence = {Precedence.FIRST:d}" if leading else ""
+        query = f"SELECT passages.key {self._pending(space, after)} {only} ORDER BY passages.key LIMIT ?"
         return self._texts(self.sql.column(query, self.project, limit))
+
+    def set_aside(self, keys: Collection[int]) -> None:
+        """Passages that the embedder fails on, so that they don't hold up the rest."""
+        self.sql.run(f"UPDATE passages SET precedence = {Precedence.FAILED:d} WHERE key IN ?", keys)
+
+    def take_up_again(self) -> None:
+        query = f"""UPDATE passages SET precedence = {Precedence.USUAL:d} WHERE precedence = {Precedence.FAILED:d}
+                    AND turn IN (SELECT key FROM turns WHERE project = ?)"""
+        if self.sql.run(query, self.project):
+            self.sql.run("UPDATE spaces SET complete = 0 WHERE project = ?", self.project)
 
     def save(self, space: int, vectors: Iterable[tuple[int, bytes]]) -> None:
         self.sql.run_many(  # a passage may have been forgotten, or embedded by another process, meanwhile
@@ -112,9 +124,9 @@ class StoredVectors(Table):
     def _texts(self, keys: list[int]) -> dict[int, str]:
         """As they are embedded: under their heading, or after the name of a speaker who has one."""
         texts = {}
-        for key, (text, turn) in Passages(self.sql, self.project).texts(keys).items():
-            speaker = "" if turn["speaker"] == turn["role"] else f"{turn['speaker']}: "
-            texts[key] = f"{turn['heading']}\n{text}" if turn["heading"] else speaker + text
+        for key, (passage, turn) in Passages(self.sql, self.project).texts(keys).items():
+            speaker = "" if turn["heading"] or turn["speaker"] == turn["role"] else f"{turn['speaker']}: "
+            texts[key] = speaker + embedded_text(turn["heading"], passage)
         return texts
 
     def _disown(self, token: str) -> None:
@@ -125,4 +137,5 @@ class StoredVectors(Table):
         start = f"CASE WHEN complete > {after:d} THEN complete ELSE {after:d} END"
         return f"""FROM passages CROSS JOIN turns ON turns.key = passages.turn
                    WHERE passages.key > (SELECT {start} FROM spaces WHERE key = {space:d}) AND turns.project = ?
+                   AND precedence < {Precedence.NEVER:d}
                    AND NOT EXISTS (SELECT 1 FROM vectors WHERE passage = passages.key AND space = {space:d})"""

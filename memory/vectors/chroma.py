@@ -21,7 +21,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from filelock import FileLock, Timeout
 
-from memoranda.memory.vectors.chroma_client import Connector, Place
+from memoranda.memory.vectors.chroma_client import Connector, IndexPlace
 from memoranda.memory.vectors.chroma_client import IndexUnavailableError as IndexUnavailableError
 from memoranda.memory.vectors.embedder import Vectors
 from memoranda.memory.vectors.narrowing import Narrowing
@@ -32,7 +32,7 @@ _HNSW = {"ef_construction": 100, "ef_search": 200, "max_neighbors": 24, "sync_th
 
 
 @dataclass(frozen=True)
-class State:
+class IndexState:
     build: str  # the subfolder or collection; a rebuild never reuses one, as an old client may still be open on it
     url: str | None
     through: int = 0  # the last row of `vectors` that Chroma holds
@@ -52,21 +52,21 @@ class Batch:
 class Index:
     """The index of one space. `token` names its present version."""
 
-    def __init__(self, home: Path, place: Place) -> None:
+    def __init__(self, home: Path, place: IndexPlace) -> None:
         self._home, self._url, connector = home, place.address, Connector(place)
         self._connect, self._in_time, self._explained = connector.connect, connector.in_time, connector.explained
         self._narrowing: Narrowing | None = None
         self._threads = threading.RLock()
         self._client: Any = None
         self._collection: Any = None
-        self._seen: State | None = None
+        self._seen: IndexState | None = None
 
     def __del__(self) -> None:
         self.close()  # or Chroma would hand its stale engine to the next client of this folder
 
-    def state(self, token: str) -> State | None:
+    def state(self, token: str) -> IndexState | None:
         try:
-            state = State(**json.loads(self._state_file(token).read_bytes()))
+            state = IndexState(**json.loads(self._state_file(token).read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
         return state if state.url == self._url else None
@@ -171,10 +171,10 @@ class Index:
             raise
         self._save(token, state)
 
-    def _create(self, token: str, narrowing: Narrowing | None) -> State:
+    def _create(self, token: str, narrowing: Narrowing | None) -> IndexState:
         shutil.rmtree(self._folder(token), ignore_errors=True)
         self._folder(token).mkdir(parents=True, exist_ok=True)
-        state = State("shared" if self._url else secrets.token_hex(4), self._url, narrow=narrowing is not None)
+        state = IndexState("shared" if self._url else secrets.token_hex(4), self._url, narrow=narrowing is not None)
         self._client, self._narrowing = self._connect(self._folder(token) / state.build), narrowing
         if narrowing:
             narrowing.save(self._folder(token) / state.build)
@@ -186,7 +186,7 @@ class Index:
         )
         return state
 
-    def _shared(self, token: str, state: State) -> State:
+    def _shared(self, token: str, state: IndexState) -> IndexState:
         """`state`, as far as any machine has brought the server's collection."""
         found = self._in_time(partial(self._client.get_collection, _name(token, state), embedding_function=None))
         shared = replace(state, **found.metadata or {})
@@ -202,14 +202,14 @@ class Index:
     def _as_indexed(self, vectors: Vectors) -> Vectors:
         return self._narrowing(vectors) if self._narrowing else vectors
 
-    def _save(self, token: str, state: State) -> None:
+    def _save(self, token: str, state: IndexState) -> None:
         self._seen = replace(state, checksum=self._checksum(token, state))
         if self._seen != self.state(token):
             draft = self._state_file(token).with_suffix(".partial")
             draft.write_text(json.dumps(asdict(self._seen)), encoding="utf-8")
             draft.replace(self._state_file(token))
 
-    def _checksum(self, token: str, state: State) -> int:
+    def _checksum(self, token: str, state: IndexState) -> int:
         checksum = 0
         for path in sorted((self._folder(token) / state.build).glob("*/*")):
             with path.open("rb") as file:
@@ -236,12 +236,12 @@ class Index:
 
 
 # Chroma shares one engine among a process's clients of a folder, so only one object may decide when to reopen it.
-_indexes: WeakValueDictionary[tuple[Path, Place, int], Index] = WeakValueDictionary()
+_indexes: WeakValueDictionary[tuple[Path, IndexPlace, int], Index] = WeakValueDictionary()
 _indexes_lock = threading.Lock()
 
 
 def shared_index(settings: Settings, space: int) -> Index:
-    home, place = settings.home.resolve(), Place.of(settings)
+    home, place = settings.home.resolve(), IndexPlace.of(settings)
     with _indexes_lock:
         return _indexes.setdefault((home, place, space), Index(home, place))
 
@@ -250,5 +250,5 @@ def _lock(home: Path) -> FileLock:
     return FileLock(home / "index.lock")
 
 
-def _name(token: str, state: State) -> str:
+def _name(token: str, state: IndexState) -> str:
     return f"memoranda-{token}-{state.build}"

@@ -25,7 +25,7 @@ class IndexUnavailableError(Exception):
 
 
 @dataclass(frozen=True)
-class Place:
+class IndexPlace:
     """Where Chroma is. Without a `url`, it is embedded."""
 
     url: str | None
@@ -34,7 +34,7 @@ class Place:
     database: str | None
 
     @classmethod
-    def of(cls, settings: Settings) -> "Place":
+    def of(cls, settings: Settings) -> "IndexPlace":
         token = (settings.chroma_token or "").strip()
         return cls(settings.chroma_url, token, settings.chroma_tenant, settings.chroma_database)
 
@@ -44,7 +44,7 @@ class Place:
 
 
 class Connector:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: IndexPlace) -> None:
         self._place, self._resting_until = place, 0.0
 
     def connect(self, folder: Path | None) -> Any:

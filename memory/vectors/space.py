@@ -2,19 +2,23 @@
 
 import json
 import time
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, fields
 from functools import cached_property, lru_cache
 
-from memoranda.errors import ModelError
+import numpy as np
+
+from memoranda.errors import MemorandaError, ModelError, ModelUnreachableError
 from memoranda.memory.record.record import Record
 from memoranda.memory.vectors.calibration import calibrate
-from memoranda.memory.vectors.embedder import PROFILES, Embedder, EmbedderProfile, load_embedder
+from memoranda.memory.vectors.embedder import Embedder, EmbedderProfile, Vectors
+from memoranda.memory.vectors.loading import load_embedder
 from memoranda.memory.vectors.scan import Scan, matrix
 from memoranda.settings import Settings
 
 _SAME = 0.97  # the cosine of one text's vectors by one model, allowing for rounding and a service's noise
 _TRUSTED_SECONDS = 3600
+_HARMLESS = "A short note."
 _FEW = 256  # vectors, which are made again without asking
 # Projects share a loaded model, which can't change as a service's can.
 _calibrate_once: Callable[..., EmbedderProfile] = lru_cache(4)(calibrate)
@@ -39,17 +43,42 @@ class Space:
     def embedder(self) -> Embedder:
         return load_embedder(self.name, self._settings)
 
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        """Whatever goes wrong is a ModelError."""
+        embedder = self.embedder
+        try:
+            vectors = embedder.embed(texts, query=query)
+        except (MemorandaError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic in a tokenizer's Rust is no Exception
+            raise ModelError(f"The embedder failed: {type(error).__name__}: {error}") from None
+        if not np.isfinite(vectors).all():
+            raise ModelError("The embedder gave a vector that is not a number.")
+        return vectors
+
+    def embed_each(self, texts: Mapping[int, str]) -> dict[int, Vectors]:
+        """Leaves out any text that the embedder fails on. It is an error only if it fails on everything."""
+        try:
+            return dict(zip(texts, self.embed(list(texts.values())), strict=True))
+        except ModelUnreachableError:
+            raise
+        except ModelError:
+            self.embed([_HARMLESS])
+        if len(texts) == 1:
+            return {}
+        pairs, half = list(texts.items()), len(texts) // 2
+        return self.embed_each(dict(pairs[:half])) | self.embed_each(dict(pairs[half:]))
+
     def profile(self, token: str) -> EmbedderProfile:
         if self._profile is None or self._profile[0] != token:
             self._profile = token, self.measured()
         return self._profile[1]
 
     def measured(self) -> EmbedderProfile:
-        if self.name in PROFILES:
-            return PROFILES[self.name]
         with self._record.read() as tx:
             if saved := tx.vectors.profile(self.key):
-                return EmbedderProfile(**json.loads(saved))
+                stored = json.loads(saved)
+                return EmbedderProfile(**{field.name: stored[field.name] for field in fields(EmbedderProfile)})
         measured = (_calibrate_once if self.name.startswith("local:") else calibrate)(self.embedder)
         with self._record.write() as tx:
             tx.vectors.set_profile(self.key, json.dumps(asdict(measured)))
@@ -75,7 +104,7 @@ class Space:
             if width:  # the first vectors are about to be saved
                 self._checked = token, width, time.monotonic() + _TRUSTED_SECONDS
             return []
-        stored, [fresh] = matrix([witness[1]])[0], self.embedder.embed([witness[0]])
+        stored, [fresh] = matrix([witness[1]])[0], self.embed([witness[0]])
         if stored.shape == fresh.shape and stored @ fresh >= _SAME:
             self._checked = token, len(stored), time.monotonic() + _TRUSTED_SECONDS
             return []

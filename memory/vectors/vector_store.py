@@ -1,6 +1,8 @@
 """A project's vectors: made by its embedder, kept in the record, and indexed in Chroma."""
 
+import logging
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,8 +27,11 @@ TAIL = 256
 SMALL_BACKLOG = 32  # what a recall or an add may embed on behalf of others
 NARROW_FROM = 300_000  # vectors
 _FRESH_SECONDS = 120
+_RETRY_SECONDS = 3600
 _EMBED_BATCH = 256
 _INDEX_BATCH = 5000  # nearly the most that Chroma takes
+
+_log = logging.getLogger("memoranda")
 
 
 class Outlook(NamedTuple):
@@ -41,6 +46,7 @@ class VectorStore:
         self._record, self._settings = record, settings
         self._embedding = threading.Lock()  # or every thread would embed the same waiting passages
         self._opened: tuple[Space, Index] | None = None
+        self._move_after = 0.0
 
     def follow(self) -> Space:
         """The space in use, which an upgrade by another process can end. Call it before opening a transaction."""
@@ -70,9 +76,41 @@ class VectorStore:
 
     def advice(self) -> str | None:
         """What could be better, though nothing is wrong."""
-        if self.follow().name == FORMER_DEFAULT and not self._settings.embedder:
-            return "Its embedder knows only English. `memoranda index --upgrade` moves it to a multilingual one."
-        return None
+        if not self._is_outdated():
+            return None
+        return (
+            "Its embedder knows only English, and it is moving to a multilingual one, a batch at a time. "
+            "`memoranda index` finishes that."
+        )
+
+    def move_on(self, most: int | None = SMALL_BACKLOG, progress: Progress | None = None) -> list[str]:
+        """Take a project of the former default embedder a step towards the present one. Returns warnings."""
+        if not self._is_outdated():
+            return []
+        if most is None or time.monotonic() >= self._move_after:
+            try:
+                self._move_to(DEFAULT_EMBEDDER, most, progress)
+            except ModelError as error:  # it can't be downloaded just now, and the old one still serves
+                self._move_after = time.monotonic() + _RETRY_SECONDS
+                return [f"This memory's embedder knows only English, and the multilingual one isn't ready. {error}"]
+        return [f"This memory may miss questions in other languages. {advice}"] if (advice := self.advice()) else []
+
+    def _is_outdated(self) -> bool:
+        return self.follow().name == FORMER_DEFAULT and not self._settings.embedder
+
+    def _move_to(self, embedder: str, most: int | None, progress: Progress | None) -> None:
+        """The old vectors serve until the new ones are all there."""
+        better = VectorStore(self._record, replace(self._settings, embedder=embedder))
+        try:
+            if most is None:
+                better.mend(progress)
+            else:
+                better.embed(most=most)
+            if not better.backlog():
+                with self._record.write() as tx:
+                    tx.vectors.drop_all_but(better.key)
+        finally:
+            better.close()
 
     def backlog(self, *, fresh: bool = True) -> int:
         """How many passages have no vector yet. What was said just now is `fresh`: its run is about to embed it."""
@@ -90,14 +128,17 @@ class VectorStore:
         total, done = self.backlog() if progress else 0, 0
         if progress and total:
             progress(0, total)
-        while most is None or done < most:
-            with self._embedding:
-                keys = self._embed_batch(after, _EMBED_BATCH if most is None else min(most - done, _EMBED_BATCH))
-            if not keys:
-                return
-            done, after = done + len(keys), keys[-1]
-            if progress:
-                progress(done, max(total, done))
+        for leading in (True, False):
+            cursor = after
+            while most is None or done < most:
+                size = _EMBED_BATCH if most is None else min(most - done, _EMBED_BATCH)
+                with self._embedding:
+                    keys = self._embed_batch(cursor, size, leading=leading)
+                if not keys:
+                    break
+                done, cursor = done + len(keys), keys[-1]
+                if progress:
+                    progress(done, max(total, done))
 
     def embed_if_idle(self) -> None:
         """Embed a small backlog, unless that means waiting for another thread."""
@@ -114,6 +155,7 @@ class VectorStore:
             pass
 
     def catch_up(self, progress: Progress | None) -> None:
+        self.move_on(None, progress)
         if self.backlog():
             self.space.check()
         self.embed(progress=progress)
@@ -125,15 +167,11 @@ class VectorStore:
             self.flush(everything=True)  # a damaged index was discarded by that failure, and can now be rebuilt
 
     def mend(self, progress: Progress | None, *, upgrade: bool = False) -> None:
-        """All that `memoranda index` does. An upgrade drops the old vectors only once the new ones are all there."""
-        if upgrade:
-            better = VectorStore(
-                self._record, replace(self._settings, embedder=self._settings.embedder or DEFAULT_EMBEDDER)
-            )
-            better.mend(progress)
-            with self._record.write() as tx:
-                tx.vectors.drop_all_but(better.key)
-            better.close()
+        """All that `memoranda index` does."""
+        with self._record.write() as tx:
+            tx.vectors.take_up_again()
+        if upgrade or self._is_outdated():
+            self._move_to(self._settings.embedder or DEFAULT_EMBEDDER, None, progress)
         self.follow().check(renew=True)
         self.sweep()
         try:
@@ -150,6 +188,7 @@ class VectorStore:
     def keep_up(self, *, after: int | None, most: int | None = None) -> list[str]:
         """After a write: embed the passages past the key `after`, and a little of any backlog. Returns warnings."""
         try:
+            self.move_on()
             warnings = self.follow().check()
             if after is not None:
                 self.embed(after=after, most=most)
@@ -253,15 +292,22 @@ class VectorStore:
             return None
         return Narrowing.fitted(sample_of(tx, self.key, _INDEX_BATCH))
 
-    def _embed_batch(self, after: int, size: int) -> list[int]:
+    def _embed_batch(self, after: int, size: int, *, leading: bool = False) -> list[int]:
         space = self.follow()
         with self._record.read() as tx:
-            pending = tx.vectors.pending(space.key, after, size)
+            pending = tx.vectors.pending(space.key, after, size, leading=leading)
         if pending:
-            vectors = space.embedder.embed(list(pending.values())).astype("<f4")
-            space.check(vectors.shape[1])
+            vectors = space.embed_each(pending)
+            if vectors:
+                space.check(len(next(iter(vectors.values()))))
             with self._record.write() as tx:
-                tx.vectors.save(space.key, zip(pending, (row.tobytes() for row in vectors), strict=True))
+                tx.vectors.set_aside(failed := pending.keys() - vectors.keys())
+                tx.vectors.save(space.key, ((key, row.astype("<f4").tobytes()) for key, row in vectors.items()))
+            if failed:
+                _log.warning(
+                    f"The embedder failed on {len(failed)} of {len(pending)} passages, so only keywords find those. "
+                    "`memoranda index` tries them again."
+                )
         return list(pending)
 
 

@@ -11,14 +11,14 @@ from platformdirs import user_cache_path
 
 from memoranda.errors import ModelError
 from memoranda.memory.vectors.local.pieces import save_ranks
-from memoranda.memory.vectors.local.profile import MINILM, Profile, read_json
+from memoranda.memory.vectors.local.profile import Recipe, read_json
 from memoranda.providers.hub import model_file
 
 _FORMAT = 1  # raise it when modernbert.py or pieces.py changes what it writes
 
 
-def graph_file(source: str, profile: Profile) -> Path:
-    config = {} if source == MINILM else read_json(source, "config.json") or {}
+def graph_file(source: str, profile: Recipe) -> Path:
+    config = read_json(source, "config.json") or {}
     folder = Path(source).expanduser()
     if not _can_build(config) or (folder.is_dir() and not (folder / "model.safetensors").is_file()):
         return model_file(source, "onnx/model.onnx")
@@ -48,7 +48,7 @@ def _can_build(config: dict[str, Any]) -> bool:
     )
 
 
-def _build(source: str, config: dict[str, Any], profile: Profile, checkpoint: Path, built: Path) -> None:
+def _build(source: str, config: dict[str, Any], profile: Recipe, checkpoint: Path, built: Path) -> None:
     """The folder appears whole or not at all."""
     from safetensors import SafetensorError
 

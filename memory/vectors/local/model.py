@@ -15,6 +15,7 @@ from memoranda.memory.vectors.local.pieces import general_splitter, quick_splitt
 from memoranda.memory.vectors.local.profile import read_profile
 from memoranda.providers.hub import model_file
 from memoranda.settings import silence_telemetry
+from memoranda.text.clean import storable
 
 _Window = tuple[int, list[int]]  # the place of a text, and some of its word pieces
 
@@ -62,6 +63,7 @@ class LocalEmbedder:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), dtype=np.float32)
 
     def _split(self, text: str) -> list[int]:
+        text = storable(text)
         return self._splitter.split(text.lower() if self._profile.lower_case else text)
 
     def _windows(self, prefix: str, text: str) -> Iterator[list[int]]:

@@ -11,6 +11,7 @@ import numpy as np
 from memoranda.text.tokens import byte_ranks
 
 _STRETCH = 10_000  # characters encoded at once: tiktoken panics on very long runs of one character
+_LACKING = 2**30  # past any real piece
 _RANKS = "ranks.npz"
 
 
@@ -44,12 +45,14 @@ def quick_splitter(folder: Path) -> Splitter | None:
         spelling, ends = saved["spelling"].tobytes(), saved["ends"].tolist()
         pieces = map(spelling.__getitem__, map(slice, [0, *ends], ends))
         ranks = dict(zip(pieces, saved["ranks"].tolist(), strict=True))
+        # A vocabulary may lack a byte, such as the form feed. `tokenizers` skips it, where tiktoken would panic.
+        ranks = {bytes([byte]): _LACKING + byte for byte in range(256)} | ranks
         encoding = tiktoken.Encoding("embedder", pat_str=str(saved["words"]), mergeable_ranks=ranks, special_tokens={})
         opening, closing = saved["opening"].tolist(), saved["closing"].tolist()
 
     def split(text: str) -> list[int]:
         stretches = (text[at : at + _STRETCH] for at in range(0, len(text), _STRETCH))
-        return [piece for stretch in stretches for piece in encoding.encode_ordinary(stretch)]
+        return [piece for stretch in stretches for piece in encoding.encode_ordinary(stretch) if piece < _LACKING]
 
     return Splitter(split, opening, closing)
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memoranda.errors import ModelError, ModelUnreachableError
-from memoranda.memory.vectors.embedder import FORMER_DEFAULT
 from memoranda.providers.hub import model_file, prepare_hub
 
 Pooling = Literal["mean", "cls", "lasttoken"]
 
-MINILM = FORMER_DEFAULT.removeprefix("local:")
 _MOST_WINDOW = 512  # word pieces. A passage fits, and attention costs the square of the length
 _POOLING_FLAGS = {
     "pooling_mode_cls_token": "cls",
@@ -22,7 +20,7 @@ _POOLING_FLAGS = {
 
 
 @dataclass(frozen=True)
-class Profile:
+class Recipe:
     """The defaults are for a model without those files."""
 
     pooling: Pooling = "mean"
@@ -33,25 +31,23 @@ class Profile:
     lower_case: bool = False
 
 
-def read_profile(source: str) -> Profile:
-    if source == MINILM:  # it has none of the files, and a store that uses it mustn't need the hub to learn that
-        return Profile()
+def read_profile(source: str) -> Recipe:
     try:
         return _read(source)
     except (TypeError, KeyError, AttributeError):
         raise ModelError(f"The sentence-transformers files of {source} are damaged. Fetch them again.") from None
 
 
-def _read(source: str) -> Profile:
+def _read(source: str) -> Recipe:
     modules = {module["type"].rpartition(".")[2]: module["path"] for module in read_json(source, "modules.json") or []}
     if unknown := modules.keys() - {"Transformer", "Pooling", "Normalize"}:
         raise ModelError(f"The embedder {source} has a {min(unknown)} module, which can't run here. Choose another.")
     pooling = read_json(source, f"{modules.get('Pooling', '1_Pooling')}/config.json") or {}
     reading = read_json(source, "sentence_bert_config.json") or {}
     prompts = (read_json(source, "config_sentence_transformers.json") or {}).get("prompts") or {}
-    return Profile(
+    return Recipe(
         pooling=_pooling(source, pooling),
-        window=min(reading.get("max_seq_length") or Profile.window, _MOST_WINDOW),
+        window=min(reading.get("max_seq_length") or Recipe.window, _MOST_WINDOW),
         query_prefix=prompts.get("query") or "",
         passage_prefix=next(filter(None, map(prompts.get, ("document", "passage", "corpus"))), ""),
         pools_prefix=pooling.get("include_prompt", True),
@@ -74,13 +70,15 @@ def read_json(source: str, name: str) -> Any:
 
 
 def _known_to_lack(repository: str, name: str) -> bool:
+    """The graph is fetched last. So once it is here, a file that isn't doesn't exist, and the hub needn't be asked."""
     prepare_hub()
     from huggingface_hub import errors, try_to_load_from_cache
 
     try:
-        return not isinstance(try_to_load_from_cache(repository, name), str | None)
+        cached, graph = (try_to_load_from_cache(repository, file) for file in (name, "onnx/model.onnx"))
     except errors.HFValidationError:
         return True
+    return isinstance(graph, str) if cached is None else not isinstance(cached, str)
 
 
 def _pooling(source: str, config: dict[str, Any]) -> Pooling:

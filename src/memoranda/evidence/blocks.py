@@ -11,7 +11,7 @@ from memoranda.evidence.sentences import trimmed
 
 # A "list" is any text whose lines stand alone: items, code, a log or the rows of a CSV file.
 BlockKind = Literal["paragraph", "heading", "list", "table", "caption", "figure"]
-BLOCK_KINDS: tuple[BlockKind, ...] = get_args(BlockKind)
+BLOCK_KINDS: tuple[BlockKind, ...] = get_args(BlockKind)  # stores keep places in it, so add only at its end
 
 LINE = re.compile(r"[^\n]+")
 TABLE_CAPTION = re.compile(

@@ -10,7 +10,7 @@ Kind = Literal[
     "", "title", "front", "abstract", "introduction", "methods", "results", "discussion", "limitations", "conclusion",
     "references", "back",
 ]  # fmt: skip
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[Kind, ...] = get_args(Kind)  # stores keep places in it, so add only at its end
 UNTELLING: tuple[Kind, ...] = ("front", "references", "back")  # they match many questions, and answer few
 
 _NUMBER = re.compile(r"^(?:(?:\d+|[ivx]+|[a-z])(?:\.\d+)*(?:[.):]\s*|\s+)\|?\s*|[一二三四五六七八九十\d]+[、.\s]?\s*)")
@@ -30,8 +30,8 @@ _NAMES: dict[Kind, str] = {
     r"validity|limitationen|einschrankungen|limites|limitaciones|limitacoes|ограничения(?: \w+)?|(?:研究)?局限性?|限界",
     "results": r"(?:(?:main|key|principal|experimental|empirical|numerical|simulation|research) )?(?:results?|findings)"
     r"(?:(?: and| &|/) ?[\w ]+)?|[\w ]+(?: and |/)(?:\w+ )?(?:results|findings)|experiments?|(?:experimental |"
-    r"empirical )?evaluations?|ablations?(?: stud\w+)?|ergebnisse(?: und \w+)?|resultats(?: et \w+)?|resultados(?: [ye] \w+)?|"
-    r"risultati|resultaten|результаты(?: [\w ]+)?|(?:实验|研究)?[结結]果(?:[与和及]\w+)?|결과",
+    r"empirical )?evaluations?|ablations?(?: stud\w+)?|ergebnisse(?: und \w+)?|resultats(?: et \w+)?|"
+    r"resultados(?: [ye] \w+)?|risultati|resultaten|результаты(?: [\w ]+)?|(?:实验|研究)?[结結]果(?:[与和及]\w+)?|결과",
     "methods": r"(?:[\w,]+ ){0,4}(?:methods?|methodology)(?:(?: and| &|/) ?[\w ]+)?|materials?|(?:our |proposed )?"
     r"approach|experimental(?: (?:section|procedures?|set-?up|settings?|design|details))?|(?:study|research|trial) "
     r"(?:design|area|sites?|population)(?: and \w+)?|implementation details|(?:statistical|data) analys[ie]s|data "
