@@ -42,7 +42,7 @@ class Action(Shape):
     args: dict[str, Any] = Field(default_factory=dict)
 
 
-class Citation(Shape):
+class OfferedQuote(Shape):
     source: int | str
     quote: str = ""
 
@@ -56,7 +56,7 @@ class Decision(Shape):
     plan: list[str] = Field(default_factory=list)
     actions: list[Action] = Field(default_factory=list, max_length=MAX_ACTIONS)
     final_answer: str = ""
-    citations: list[Citation] = Field(default_factory=list)
+    citations: list[OfferedQuote] = Field(default_factory=list)
 
 
 AnyShape = TypeVar("AnyShape", bound=Shape)

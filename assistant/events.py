@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
 
+from memoranda.evidence.citation import Citation
 from memoranda.files.file import File
 from memoranda.memory.types import Hit
 
@@ -25,25 +26,6 @@ class Step:
     images: list[str] = field(default_factory=list)  # plots, as base64 PNG
     status: StepStatus = "ok"
 
-    def __post_init__(self) -> None:
-        if not self.ok and self.status == "ok":  # it was stored without one
-            object.__setattr__(self, "status", "failed")
-
-
-@dataclass(frozen=True)
-class Source:
-    """A citation. Verified means that the quote is in the source, and no more."""
-
-    marker: str  # as in the answer: "1" for a page or file, "M1" for a memory; empty for a bare URL
-    url: str  # a page, a file, "tool:NAME", "memory:TURN" or "library:KEY"; empty if the run never met it
-    title: str
-    quote: str
-    verified: bool
-    page: int | None = None
-    key: str | None = None  # of its document in the library
-    label: str = ""  # "Soler 2014, p. 4", for a library document or a work whose author is known
-    turn: str | None = None  # the id of the remembered turn that it quotes
-
 
 @dataclass
 class Usage:
@@ -59,7 +41,7 @@ class Result:
     session: str
     recalled: list[Hit]  # "M1" is the first
     steps: list[Step]
-    sources: list[Source]
+    sources: list[Citation]
     warnings: list[str]
     usage: Usage
     files: list[File] = field(default_factory=list, kw_only=True)  # that the run wrote

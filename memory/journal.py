@@ -9,14 +9,16 @@ from typing import Any, Protocol
 
 from memoranda.documents.read import Page
 from memoranda.errors import MemorandaError
+from memoranda.evidence.citation import read_citations
+from memoranda.memory.citations.current import Current
 from memoranda.memory.facts import versions
+from memoranda.memory.facts.caveats import with_caveats
 from memoranda.memory.facts.claims import add_claims
-from memoranda.memory.importers.parsing.items import Entry
-from memoranda.memory.record.facts import Claim
+from memoranda.memory.record.facts import Claim, ProposedFact
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
 from memoranda.memory.summaries import long_term_summary, summarise
-from memoranda.memory.types import Fact, Mark, Turn
+from memoranda.memory.types import Entry, Fact, Mark, Turn
 from memoranda.memory.vectors.vector_store import VectorStore
 from memoranda.text.clean import storable
 from memoranda.text.jsonable import strings_in
@@ -102,7 +104,7 @@ class Journal:
             self._guard_turn(tx, [turn_id], details)
             tx.turns.set_details(turn_id, details)
 
-    def add_cell(self, turn: Turn, claim: Claim, cell: str) -> None:
+    def add_cell(self, turn: Turn, claim: ProposedFact, cell: str) -> None:
         """A finding that the long-term summary leaves out. It supersedes the last one for `cell`."""
         with self._record.write() as tx:
             versions.place_cell(tx, turn, claim, cell)
@@ -114,18 +116,18 @@ class Journal:
 
     def turns(self, session: str) -> list[Turn]:
         with self._record.read() as tx:
-            return tx.turns.of(session)
+            return Current(tx).turns(with_caveats(tx, tx.turns.of(session)))
 
     def turns_with(self, detail: str) -> list[Turn]:
         """The project's turns whose details have this key, oldest first."""
         with self._record.read() as tx:
-            return tx.turns.with_detail(detail)
+            return Current(tx).turns(tx.turns.with_detail(detail))
 
-    def keep_source(self, url: str, title: str, pages: Sequence[Page], *, web: bool = False, role: str = "") -> str:
+    def keep_source(self, url: str, title: str, pages: Sequence[Page], *, role: str = "document") -> str:
         """Store a page or file as it was read, once for each version. Returns its session's id."""
         digest = hashlib.sha256(storable("\f".join(page.text for page in pages)).encode()).hexdigest()
         source = "source-" + hashlib.sha256(json.dumps([url, digest]).encode()).hexdigest()[:12]
-        role, now = role or ("web" if web else "document"), datetime.now().astimezone()
+        now = datetime.now().astimezone()
         drafts = [
             draft(Entry(page.text, role, at=now, details={"page": page.number, "sha256": digest}))
             for page in pages
@@ -137,14 +139,16 @@ class Journal:
                 tx.turns.append(tx.sessions.open(source, "source", title, url), drafts)
         return source
 
-    def flag_source(self, source_id: str, caveat: str | None, quotes: Sequence[str] = ()) -> None:
-        """Put `caveat` on a source and on the answers that cite `quotes` from it. None clears every one."""
+    def flag_sources(self, flags: Sequence[tuple[str, str | None, Sequence[str]]]) -> None:
+        """Put each caveat on its source, and on the answers that cite these quotes from it. None clears every one."""
         with self._record.write() as tx:
-            tx.turns.set_caveat(tx.turns.keys(source_id), caveat)
-            for answer in tx.turns.naming(source_id):
-                cited = [cite for cite in answer.checked.get("sources", []) if cite.get("stored") == source_id]
-                if any(caveat is None or cite.get("quote") in quotes for cite in cited):
-                    tx.turns.set_caveat([answer.id], caveat)
+            answers = Current(tx).turns(tx.turns.with_detail("sources") if flags else [])
+            cited = [(answer.id, each) for answer in answers for each in read_citations(answer.details["sources"])]
+            for source, caveat, quotes in flags:
+                citing = [
+                    id for id, each in cited if each.stored == source and (caveat is None or each.quote in quotes)
+                ]
+                tx.turns.set_caveat([*tx.turns.keys(source), *citing], caveat)
 
     def unreflected(self, *, imported: bool = False) -> list[str]:
         """Chats with turns that no summary covers, latest first. With `imported`, that no model's summary covers."""
@@ -163,7 +167,7 @@ class Journal:
             summarise(tx, session)
 
     def reflect(
-        self, session: str, *, through: str, summary: str, title: str | None = None, claims: Sequence[Claim] = ()
+        self, session: str, *, through: str, summary: str, title: str | None = None, claims: Sequence[ProposedFact] = ()
     ) -> list[Fact]:
         """Store a model's summary of the session up to the turn `through`, and those of its claims that hold."""
         with self._record.write() as tx:

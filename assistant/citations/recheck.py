@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from memoranda.assistant.citations.stored import work_of
-from memoranda.assistant.context.layers import verified_citations
 from memoranda.documents.read import Page
 from memoranda.errors import InputError, MemorandaError, ToolError
+from memoranda.evidence.check.quotes import CitedText
+from memoranda.evidence.citation import REMOVED, Citation, read_citations
 from memoranda.memory.journal import Journal
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.scholarly.scholar import Scholar, ScholarlyError
 from memoranda.scholarly.work import Work
-from memoranda.text.quote_match import QuotablePages, contains_quote
+from memoranda.text.quote_match import contains_quote
 from memoranda.threads import in_background
 from memoranda.tools.builtin.read_file import read_file
 from memoranda.tools.sources.registry import Sources, is_web
@@ -37,14 +37,17 @@ class Recheck:
     status: Literal["present", "changed", "unreachable"]
     detail: str = ""
     retracted: bool = False
+    key: str | None = None
+    label: str = ""
+    removed: bool = False  # from the library
 
 
 @dataclass
-class _Cited:
+class _CitedSource:
     """One source, with every citation of it."""
 
     url: str
-    citations: list[dict[str, Any]]
+    citations: list[Citation]
     entry: LibraryEntry | None
     today: Work | None = None  # as the scholarly services describe it now
     doubtful: bool = False  # a service that might know of a retraction failed
@@ -66,21 +69,22 @@ def recheck(memory: Memory, session: str, *, local_files: bool = True) -> list[R
     return [result for each in results.values() for result in each.values()]
 
 
-def _cited_in(memory: Memory, session: str) -> list[_Cited]:
-    by_url: dict[str, list[dict[str, Any]]] = {}
+def _cited_in(memory: Memory, session: str) -> list[_CitedSource]:
+    by_url: dict[str, list[Citation]] = {}
     for turn in memory.turns(session):
-        for citation in verified_citations(turn):
-            by_url.setdefault(citation["url"], []).append(citation)
+        for citation in read_citations(turn.details.get("sources")):
+            if citation.verified:
+                by_url.setdefault(citation.url, []).append(citation)
     entries = {entry.key: entry for entry in memory.documents.entries()}
-    sources = [_Cited(url, cited, entries.get(str(cited[-1].get("key")))) for url, cited in by_url.items()]
-    return [each for each in sources if each.citations[-1].get("key") or is_web(each.url) or _is_file(each.url)]
+    sources = [_CitedSource(url, cited, entries.get(cited[-1].key or "")) for url, cited in by_url.items()]
+    return [each for each in sources if each.citations[-1].work or is_web(each.url) or _is_file(each.url)]
 
 
 def _is_file(url: str) -> bool:
     return Path(url).is_absolute()
 
 
-def _read(memory: Memory, source: _Cited, local_files: bool) -> list[Page]:
+def _read(memory: Memory, source: _CitedSource, local_files: bool) -> list[Page]:
     """From where it came, or else from the library, which has the only copy of an upload."""
     url, entry = source.url, source.entry
     if entry is None or entry.has_text:
@@ -93,7 +97,7 @@ def _read(memory: Memory, source: _Cited, local_files: bool) -> list[Page]:
             # The library follows a file that has moved.
             return _read_file(entry.path if entry and entry.path and _is_file(entry.path) else url)
     if entry is None:
-        raise ToolError("Files can't be opened from here." if _is_file(url) else "It is no longer in the library.")
+        raise ToolError("Files can't be opened from here." if _is_file(url) else "No copy of it is left.")
     return memory.documents.read(entry.key).pages
 
 
@@ -105,8 +109,8 @@ def _read_file(path: str) -> list[Page]:
     return source.pages
 
 
-def _look_up(source: _Cited, scholar: Scholar) -> None:
-    known = source.entry or work_of(source.citations[-1])
+def _look_up(source: _CitedSource, scholar: Scholar) -> None:
+    known = source.entry or source.citations[-1].known
     if not (known.identifiers and scholar.is_on):
         return
     try:
@@ -118,26 +122,28 @@ def _look_up(source: _Cited, scholar: Scholar) -> None:
         _log.warning("A retraction may have been missed. %s", warning)
 
 
-def _compared(source: _Cited, reading: Future[list[Page]]) -> dict[str, Recheck]:
+def _compared(source: _CitedSource, reading: Future[list[Page]]) -> dict[str, Recheck]:
     """By quote. One that came from a paper's abstract is also looked for in the abstract of today."""
     failure, today = "", source.today or Work()
     try:
         pages = reading.result()
     except MemorandaError as error:
         pages, failure = [], str(error)
-    text, results = QuotablePages([page.text for page in pages] or [""]), {}
+    text, results = CitedText(pages), {}
     record = f"{today.title}\n{today.abstract or ''}"
     for citation in source.citations:
-        quote = citation["quote"]
+        quote = citation.quote
         result = Recheck(source.url, quote, "changed", "The source, as it is now, doesn't hold this quote.")
-        pageless = not citation.get("page")
-        if text.find(quote) is not None or (pageless and contains_quote(record, quote)):
+        pageless = not citation.page
+        if text.holds(quote) or (pageless and contains_quote(record, quote)):
             result = Recheck(source.url, quote, "present")
         elif failure or (pageless and _is_paged(pages) and source.doubtful):  # a PDF's own words have a page
             result = Recheck(source.url, quote, "unreachable", failure or "Its abstract couldn't be fetched.")
         if today.retracted:
             result = replace(result, retracted=True, detail=f"{_RETRACTED} {result.detail}".strip())
-        results[quote] = result
+        if citation.removed:
+            result = replace(result, detail=f"{result.detail} The paper was {REMOVED}.".strip())
+        results[quote] = replace(result, key=citation.key, label=citation.label, removed=citation.removed)
     return results
 
 
@@ -145,15 +151,14 @@ def _is_paged(pages: Sequence[Page]) -> bool:
     return any(page.number for page in pages)
 
 
-def _flag(journal: Journal, sources: Sequence[_Cited], results: dict[str, dict[str, Recheck]]) -> None:
+def _flag(journal: Journal, sources: Sequence[_CitedSource], results: dict[str, dict[str, Recheck]]) -> None:
     """What couldn't be checked keeps the mark that it had."""
     today, flags = datetime.now().astimezone().date(), []
     for source in sources:
-        own = source.entry.session if source.entry else None
         versions: dict[str, list[Recheck]] = {}
         for citation in source.citations:
-            if isinstance(stored := citation.get("stored") or own, str):
-                versions.setdefault(stored, []).append(results[source.url][citation["quote"]])
+            if stored := citation.stored or citation.work:
+                versions.setdefault(stored, []).append(results[source.url][citation.quote])
         for stored, checked in versions.items():
             if checked[0].retracted:
                 caveat = f"Retracted: on {today}, {source.url} was listed as retracted or withdrawn."
@@ -163,5 +168,5 @@ def _flag(journal: Journal, sources: Sequence[_Cited], results: dict[str, dict[s
                 flags.append((1, stored, caveat, gone))
             elif not source.doubtful and all(each.status == "present" for each in checked):
                 flags.append((0, stored, "", []))
-    for _, stored, caveat, quotes in sorted(flags):  # the gravest last, since an answer may cite every kind
-        journal.flag_source(stored, caveat or None, quotes)
+    # The gravest last, since an answer may cite every kind.
+    journal.flag_sources([(stored, caveat or None, quotes) for _, stored, caveat, quotes in sorted(flags)])

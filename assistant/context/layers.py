@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from itertools import zip_longest
-from typing import Any
 
 from memoranda.assistant.context.fencing import Asker, as_shown, quote, quote_hit, shorten
+from memoranda.evidence.citation import Citation, standing
 from memoranda.memory.types import Hit, Hits, Session, Turn
 from memoranda.text.markers import without_markers
 from memoranda.text.tokens import count_tokens
@@ -67,7 +67,7 @@ def opening(layers: Layers, budgets: Budgets) -> str:
     sections = [
         ("Long-term summary", _within(without_markers(layers.summary), budgets.summary)),
         (
-            "Answer from these documents alone, or say that they don't tell",
+            "Answer from these documents alone, heeding the user's own notes on them, or say that they don't tell",
             _within("\n".join(layers.documents), budgets.summary),
         ),
         ("Sessions of the period asked about", period_layer(layers.hits, budgets.recalled, asker)),
@@ -124,7 +124,9 @@ def recent_layer(turns: Sequence[Turn], folded: str, budget: int, asker: Asker) 
         return "\n".join(kept)
     room = budget // 4
     asked = [
-        f"- {' '.join(as_shown(turn.text[:120], turn.role).split())}" for turn in older[:room] if turn.role == "user"
+        f"- {' '.join(as_shown(turn.text[:120], turn.role).split())}"
+        for turn in older[:room]
+        if turn.role == "user" and not turn.caveat
     ]
     fold = "\n".join([shorten(without_markers(folded), room // 2), "The user had said:", *asked]).strip()
     return "\n".join([_within(fold, room, summary_of=f"{len(older)} earlier turns"), *kept])
@@ -135,7 +137,7 @@ def latest_turns(turns: Sequence[Turn], budget: int, asker: Asker) -> list[str]:
     room = budget * 3 // 4
     kept = []
     for turn in reversed(turns):
-        text = quote(_with_sources(turn), budget // 3, by=asker.author(turn))
+        text = quote(_with_sources(turn), budget // 3, by=asker.author(turn), caveat=turn.caveat)
         room -= count_tokens(text) + 1
         if room < 0:
             break
@@ -145,23 +147,6 @@ def latest_turns(turns: Sequence[Turn], budget: int, asker: Asker) -> list[str]:
 
 def attached_layer(texts: Sequence[str]) -> str:
     return "\n".join(map(quote, texts))
-
-
-def verified_citations(turn: Turn) -> list[dict[str, Any]]:
-    """As stored with an answer. Details can come from an imported file, so their shape isn't trusted."""
-    sources = turn.details.get("sources")
-    cited = [source for source in sources if isinstance(source, dict)] if isinstance(sources, list) else []
-    return [
-        source
-        for source in cited
-        if source.get("verified") and all(isinstance(source.get(name), str) for name in ("url", "quote"))
-    ]
-
-
-def verified_urls(turn: Turn) -> list[str]:
-    """The pages and files that an answer quoted."""
-    urls = (source["url"] for source in verified_citations(turn))
-    return [url for url in dict.fromkeys(urls) if not url.startswith("memory:")]
 
 
 def _within(text: str, budget: int, **labels: str) -> str:
@@ -181,11 +166,17 @@ def _session_line(session: Session, asker: Asker) -> str:
 
 
 def _with_sources(turn: Turn) -> str:
-    """The old numbers are named, since the user may ask about "the second source"."""
+    """A paper goes by the key that tools take. The old numbers are named, for a question on "the second source"."""
     cited = dict.fromkeys(
-        f"{source['url']} (then no. {source.get('marker')})"
-        for source in verified_citations(turn)
-        if not source["url"].startswith("memory:")
+        f"{_named(each)} (then no. {each.marker}{'' if each.status == 'verified' else f'; {each.status}'})"
+        for each in standing(turn.details.get("sources"))
+        if not each.of_conversation
     )
     text = as_shown(turn.text, turn.role)
     return f"{text}\nIt cited: {', '.join(cited)}" if cited else text
+
+
+def _named(citation: Citation) -> str:
+    if not citation.work:
+        return citation.url
+    return f"{citation.name}, key {citation.key}" if citation.key else citation.name

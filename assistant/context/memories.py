@@ -1,17 +1,20 @@
 """The memories that one run is shown, numbered from M1."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from memoranda.assistant.context.fencing import Asker, as_shown
 from memoranda.assistant.context.layers import fit_hits, with_hits
-from memoranda.assistant.context.papers import Papers, url_of
-from memoranda.assistant.events import Source
+from memoranda.assistant.context.papers import Papers
+from memoranda.documents.document import Page
 from memoranda.errors import InputError
+from memoranda.evidence.check.quotes import CitedText
+from memoranda.evidence.citation import Citation
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Hit, Hits
-from memoranda.text.quote_match import Quotable
 from memoranda.text.tokens import count_tokens
 
 _TEXT_SHARE = 0.6  # of a budget; the rest goes to dates, authors and tags
@@ -29,7 +32,7 @@ class ShownMemories:
         self.sessions: list[str] = []  # whose summaries or titles were shown
         self.search_budget = 2_000
         self.folded: set[str] = set()  # turns of this conversation that no longer fit in the context
-        self._quotable: dict[str, list[Quotable]] = {}  # by turn
+        self._turns: dict[str, list[CitedText]] = {}  # by id
 
     def begin(self, query: str, budget: int) -> Hits:
         found = fit_hits(self.recall(query, budget, relevant_only=not self.papers.within), budget, self.asker)
@@ -58,24 +61,14 @@ class ShownMemories:
     def get(self, marker: str) -> Hit | None:
         return next((hit for number, hit in enumerate(self.hits, 1) if marker == f"M{number}"), None)
 
-    def source(self, marker: str, hit: Hit, quote: str, verified: bool) -> Source:
-        """A passage of a library document is cited as that document."""
-        if entry := self.papers.entry(hit.key or self.papers.key_at(hit.url)):
-            url = url_of(entry) if hit.key else hit.url or ""
-            return Source(marker, url, entry.title, quote, verified, hit.page, entry.key, entry.cite(hit.page), hit.id)
-        return Source(marker, f"memory:{hit.id}", hit.title, quote, verified, hit.page, turn=hit.id)
-
-    def holds(self, hit: Hit, quote: str) -> bool:
+    def checked(self, asked: Citation, hit: Hit) -> Citation:
         """A hit may be one passage of a long turn, and is shown without its old markers."""
-        if any(Quotable(text).holds(quote) for text in {hit.text, as_shown(hit.text, hit.role)}):
-            return True
-        if self.memory and hit.id not in self._quotable:
-            try:
-                whole = self.memory.turn(hit.id).text
-            except InputError:  # forgotten meanwhile
-                return False
-            self._quotable[hit.id] = [Quotable(text) for text in {whole, as_shown(whole, hit.role)}]
-        return any(text.holds(quote) for text in self._quotable.get(hit.id, ()))
+        asked = replace(asked, url=f"memory:{hit.id}", title=hit.title, turn=hit.id)
+        if self.memory and hit.id not in self._turns:
+            with suppress(InputError):  # forgotten meanwhile
+                self._turns[hit.id] = _as_read(self.memory.turn(hit.id).text, hit)
+        tried = (text.checked(asked) for text in [*self._turns.get(hit.id, ()), *_as_read(hit.text, hit)])
+        return next((found for found in tried if found.stands), replace(asked, page=hit.page))
 
     def _recall(self, query: str, tokens: int, within: Sequence[str] | None = None, **options: Any) -> Hits:
         if self.memory is None:
@@ -88,3 +81,7 @@ class ShownMemories:
         # Recall leaves out the current session, but what was folded away can be reached in no other way.
         everywhere = recall()
         return with_hits(found, [*(hit for hit in everywhere if hit.id in self.folded), *found])
+
+
+def _as_read(text: str, hit: Hit) -> list[CitedText]:
+    return [CitedText([Page(each, hit.page)]) for each in dict.fromkeys([text, as_shown(text, hit.role)])]

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
-from memoranda.documents.read import Page
+from memoranda.documents.read import Document, Page
 from memoranda.documents.reference import Reference, bare_arxiv, bare_doi
 from memoranda.errors import InputError
+from memoranda.evidence.citation import LIBRARY
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.text.clean import shortened
-from memoranda.tools.sources.registry import SourceText, is_web
-
-SCHEME = "library:"
+from memoranda.tools.sources.registry import Sources, SourceText
 
 _AUTHORS = 3
 
@@ -25,6 +23,7 @@ class Papers:
         self.within = within  # keys of the only documents to draw on
         self._entries: dict[str, LibraryEntry | None] = {}
         self._texts: dict[str, SourceText] = {}
+        self.pictures: list[tuple[str, int]] = []  # the key and page of each that the model has looked at
 
     def entry(self, key: str | None) -> LibraryEntry | None:
         if key and self._library and key not in self._entries:
@@ -39,8 +38,8 @@ class Papers:
         url = source.url
         if not self._library or source.role == "tool":
             return None
-        if url.startswith(SCHEME):
-            return url.removeprefix(SCHEME)
+        if url.startswith(LIBRARY):
+            return url.removeprefix(LIBRARY)
         if key := self.key_at(url):
             return key
         known = (source.reference or Reference()).filled_from(Reference(doi=bare_doi(url), arxiv=bare_arxiv(url)))
@@ -65,8 +64,19 @@ class Papers:
             if self._library and self.entry(key):
                 reading = self._library.read(key)
                 pages = reading.pages if reading.paged else [Page(page.text) for page in reading.pages]
-            self._texts[key] = SourceText(0, SCHEME + key, "", web=False, pages=pages)
+            self._texts[key] = SourceText(0, LIBRARY + key, "", web=False, pages=pages)
         return self._texts[key]
+
+    def source(self, entry: LibraryEntry, sources: Sources) -> SourceText:
+        """The document as a numbered source of the run, with all of its text for quotes to be checked against."""
+        source = sources.meet(LIBRARY + entry.key, entry.title)
+        with source.reading:
+            if not source.pages:
+                sources.add_text(source, Document(entry.title, self.text(entry.key).pages))
+        return source
+
+    def viewed(self, key: str | None) -> list[int]:
+        return list(dict.fromkeys(page for other, page in self.pictures if other == key))
 
     def allowed(self, names: Sequence[str]) -> list[str]:
         """The keys of the documents that have these keys or tags, or an error if the run may draw on none of them."""
@@ -81,12 +91,6 @@ class Papers:
     @cached_property
     def _all(self) -> list[LibraryEntry]:
         return self._library.entries() if self._library else []
-
-
-def url_of(entry: LibraryEntry) -> str:
-    """Where its text can be read again, if anywhere."""
-    readable = entry.has_text and entry.path and (is_web(entry.path) or Path(entry.path).is_absolute())
-    return entry.path if entry.path and readable else SCHEME + entry.key
 
 
 def described(entry: LibraryEntry) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from memoranda.assistant.citations.check import Evidence
+from memoranda.assistant.citations.check import RunEvidence
 from memoranda.assistant.context.layers import Budgets, Layers, opening, prompt
 from memoranda.assistant.decision import Decision, answer_so_far, decision_schema, portable, read_decision
 from memoranda.assistant.events import Step
@@ -22,7 +22,7 @@ class Dialect:
 
     budgets = Budgets()
 
-    def __init__(self, tools: Sequence[Tool], settings: Settings, evidence: Evidence) -> None:
+    def __init__(self, tools: Sequence[Tool], settings: Settings, evidence: RunEvidence) -> None:
         self.evidence = evidence
         self.tools = tools
         self.settings = settings

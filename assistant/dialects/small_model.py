@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from memoranda.assistant.citations.check import Evidence
+from memoranda.assistant.citations.check import RunEvidence
 from memoranda.assistant.context.fencing import Asker, as_shown, quote, shorten
 from memoranda.assistant.context.layers import Budgets, Layers, attached_layer, prompt, recent_layer
 from memoranda.assistant.decision import TEXT, Decision, MistakeError, action_schema, object_of, read_decision
@@ -39,7 +39,7 @@ _PERSONAL = re.compile(r"\b(?:i|me|my|we|our|us|you|your)\b", re.I)  # the web c
 class CompactDialect(Dialect):
     budgets = Budgets(total=4_000, summary=120, recalled=450, recent=400, attached=400, output=350)
 
-    def __init__(self, tools: Sequence[Tool], settings: Settings, evidence: Evidence) -> None:
+    def __init__(self, tools: Sequence[Tool], settings: Settings, evidence: RunEvidence) -> None:
         super().__init__(tools, settings, evidence)
         self._goal = ""
         self._steps: Sequence[Step] = ()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memoranda.assistant.decision import Citation
+from memoranda.assistant.decision import OfferedQuote
 from memoranda.text.words import content_words, sentences
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)  # a marker would break it
@@ -17,7 +17,7 @@ def numbers_in(text: str) -> set[str]:
     return {(number.rstrip("0").rstrip(".") if "." in number else number).lstrip("0") for number in plain}
 
 
-def attribute(answer: str, question: str, passages: Sequence[tuple[str, str]]) -> tuple[str, list[Citation]]:
+def attribute(answer: str, question: str, passages: Sequence[tuple[str, str]]) -> tuple[str, list[OfferedQuote]]:
     """`answer` with a marker after each sentence that a passage (a marker and text) supports, and the quotes."""
     quotes = [(marker, quote) for marker, text in passages for quote in sentences(text.removesuffix("…"))]
     citations = []
@@ -33,7 +33,7 @@ def attribute(answer: str, question: str, passages: Sequence[tuple[str, str]]) -
         ]
         if fitting:
             marker, quote = max(fitting, key=lambda each: len(_terms(claim) & _terms(each[1])))
-            citations.append(Citation(source=marker, quote=quote))
+            citations.append(OfferedQuote(source=marker, quote=quote))
             answer = f"{answer[:place]} [{marker}]{answer[place:]}"
             place += len(f" [{marker}]")
     return answer, citations

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from memoranda.assistant.context.fencing import Asker, as_shown, quote
 from memoranda.assistant.events import Result
-from memoranda.errors import InputError
+from memoranda.documents.document import Page
+from memoranda.evidence.citation import standing
+from memoranda.evidence.pager import in_parts, joined, numbered_part
+from memoranda.evidence.passage import Passage, passages_of
 from memoranda.memory.library.entry import LibraryEntry, Reading
 from memoranda.memory.types import Fact, Hit, Hits, Session, Turn
 from memoranda.text.clean import storable
@@ -73,7 +76,9 @@ def report(result: Result, notes: Sequence[str]) -> str:
             source=source.marker,
             url=source.url,
             page=source.page,
-            check="verified" if source.verified else "unverified",
+            key=source.key,
+            document=source.label,
+            check=source.status,
         )
         for source in result.sources
     ]
@@ -90,7 +95,7 @@ def _quote_hit(hit: Hit) -> str:
 
 def _quote_fact(fact: Fact) -> str:
     labels = {"kind": fact.kind, "subject": fact.subject, "by": fact.by, "person": fact.said_by, "pinned": fact.pinned}
-    sources = ", ".join(dict.fromkeys(str(source.get("title") or source.get("url")) for source in fact.sources))
+    sources = ", ".join(dict.fromkeys(f"{each.title or each.url} ({each.status})" for each in standing(fact.sources)))
     return quote(
         without_markers(fact.text), None, **labels, date=_OWNER.date(fact.at), session=fact.session, sources=sources
     )
@@ -104,27 +109,19 @@ def _quote_entry(entry: LibraryEntry) -> str:
 
 
 def _in_pieces(text: str, **labels: object) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        stop = start + _PIECE_CHARACTERS
-        if stop < len(text):  # between words, since half a number is another number
-            stop = max(text.rfind(space, start, stop) for space in " \n") + 1 or stop
-        yield quote(text[start:stop], None, **labels, continued=start > 0)
-        start = stop
+    """Cut between passages, since half a number is another number, and half a table has no header."""
+    pages = [Page(text)]
+    whole = [[Passage(text)]] if len(text) <= _PIECE_CHARACTERS else []
+    pieces = whole or (
+        [each for run in joined(part, pages) for each in run]
+        for part in in_parts(passages_of(pages), lambda each: len(each.shown) + 2, _PIECE_CHARACTERS)
+    )
+    for place, piece in enumerate(pieces):
+        yield quote("\n\n".join(each.shown for each in piece), None, **labels, continued=place > 0)
 
 
 def _part_of(quoted: Iterable[str], part: int | None, if_empty: str) -> str:
-    parts: list[list[str]] = []
-    room, number = 0, part or 1
-    for each in quoted:
-        if len(each) > room:
-            parts.append([])
-            room = _PART_CHARACTERS
-        parts[-1].append(each)
-        room -= len(each)
-    if not parts:
+    if not (parts := list(in_parts(quoted, len, _PART_CHARACTERS))):
         return if_empty
-    if number > len(parts):
-        raise InputError(f"The last part is {len(parts)}.")
-    more = [f"Part {number} of {len(parts)}."] if len(parts) > 1 else []
-    return storable("\n".join([_DATA, *parts[number - 1], *more]))
+    more = [f"Part {part or 1} of {len(parts)}."] if len(parts) > 1 else []
+    return storable("\n".join([_DATA, *numbered_part(parts, part or 1)[1], *more]))

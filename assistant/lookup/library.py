@@ -1,5 +1,6 @@
 """list_library and read_document."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -7,14 +8,14 @@ from itertools import groupby
 from memoranda.assistant.context.fencing import shorten
 from memoranda.assistant.context.layers import LABEL_TOKENS
 from memoranda.assistant.context.memories import ShownMemories
-from memoranda.assistant.context.papers import SCHEME, described
-from memoranda.assistant.lookup.paging import MOST_CHARACTERS, part_of, position
-from memoranda.documents.read import Document, Page
-from memoranda.memory.library.entry import Reading
+from memoranda.assistant.context.papers import described
+from memoranda.documents.read import Page
+from memoranda.evidence.pager import MOST_CHARACTERS, in_parts, part_of, position
+from memoranda.evidence.passage import passages_of
 from memoranda.memory.library.library import Library
-from memoranda.text.clean import passage_spans, shortened
+from memoranda.text.clean import shortened
 from memoranda.text.tokens import count_tokens
-from memoranda.tools.sources.registry import Sources, SourceText
+from memoranda.tools.sources.registry import Sources
 
 _OUTLINE_CHARACTERS = 1_200
 
@@ -51,7 +52,7 @@ class LibraryReader:
         key = self.library.get(key).key
         self.memories.papers.allowed([key])
         reading = self.library.read(key, pages.strip() if isinstance(pages, str) else pages)
-        source = self._source(reading)
+        source = self.memories.papers.source(reading.entry, self.sources)
         unit = "page" if reading.paged else "section"
         head = [f"[{source.number}] {described(reading.entry)}"]
         if not reading.entry.has_text:
@@ -77,15 +78,6 @@ class LibraryReader:
             head.append(f"\n({unit} {number})\n{source.shown[-1]}")
         return "\n".join(head)
 
-    def _source(self, reading: Reading) -> SourceText:
-        """With all of its text, for quotes to be checked against."""
-        entry = reading.entry
-        source = self.sources.meet(SCHEME + entry.key, entry.title)
-        with source.reading:
-            if not source.pages:
-                self.sources.add_text(source, Document(entry.title, self.memories.papers.text(entry.key).pages))
-        return source
-
 
 def _pieces(pages: Sequence[Page], tokens: int) -> Iterator[Page]:
     """Each page whole, or in passages if it alone is too long."""
@@ -93,4 +85,10 @@ def _pieces(pages: Sequence[Page], tokens: int) -> Iterator[Page]:
         if len(page.text) <= MOST_CHARACTERS and count_tokens(page.text) <= tokens:
             yield page
         else:
-            yield from (Page(page.text[start:stop], page.number) for start, stop in passage_spans(page.text))
+            yield from (Page(text, page.number) for each in passages_of([page]) for text in _within(each.shown, tokens))
+
+
+def _within(text: str, tokens: int) -> Iterator[str]:
+    """A passage in a script that takes many tokens may have to be cut again."""
+    words = [text] if count_tokens(text) <= tokens else re.findall(r"\S{1,40}\s*", text)
+    return ("".join(part).strip() for part in in_parts(words, count_tokens, tokens))

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Literal
 
 from memoranda.assistant.context.fencing import as_shown
-from memoranda.assistant.context.layers import verified_citations
 from memoranda.assistant.context.memories import ShownMemories
-from memoranda.assistant.lookup.paging import part_of, position
+from memoranda.evidence.citation import Citation, standing
+from memoranda.evidence.pager import part_of, position
 from memoranda.memory.memory import Memory
 from memoranda.memory.time_phrases import read_period
 from memoranda.memory.types import Fact, Hit, Session
@@ -97,7 +97,7 @@ class MemoryLists:
         said = session.summary or " ".join(turn.text[:_PASSAGE_CHARACTERS] for turn in turns[:2])
         about = shortened(without_markers(f"{title} {said}"), _SUMMARY_CHARACTERS)
         whose = "" if turns[0].said_by == self.memories.asker.name else f" (of {turns[0].said_by or 'the owner'})"
-        cited = _works(source for turn in turns for source in verified_citations(turn))
+        cited = _works(source for turn in turns for source in standing(turn.details.get("sources")))
         passage = f" It has: {shortened(as_shown(hit.text, hit.role), _PASSAGE_CHARACTERS)}" if hit else ""
         return f"{self.memories.asker.day(session.started)}{whose}: {about}{cited}{passage}"
 
@@ -119,7 +119,7 @@ class MemoryLists:
         asker, turn = self.memories.asker, self.memory.turn(fact.turn)
         about = [asker.day(fact.at), fact.kind, asker.author(turn), turn.caveat and f"caveat: {turn.caveat}"]
         said = f"{without_markers(fact.text)} In these words: {as_shown(fact.quote, turn.role)}"
-        return f"({', '.join(filter(None, about))}) {' '.join(said.split())}{_works(fact.sources)}"
+        return f"({', '.join(filter(None, about))}) {' '.join(said.split())}{_works(standing(fact.sources))}"
 
     def _as_hit(self, fact: Fact) -> Hit:
         """Its quote is what an answer can cite."""
@@ -127,9 +127,14 @@ class MemoryLists:
         return Hit(turn.id, fact.quote, turn.role, turn.speaker, turn.session, turn.at, turn.ref, said_by=turn.said_by)
 
 
-def _works(citations: Iterable[dict[str, object]]) -> str:
+def _works(citations: Iterable[Citation]) -> str:
     """Those that were quoted, other than conversations."""
-    cited = (each for each in citations if not str(each.get("url")).startswith(("memory:", "tool:")))
-    titles = list(dict.fromkeys(shortened(str(each.get("title") or each.get("url")), 100) for each in cited))
+    cited = (each for each in citations if not each.url.startswith(("memory:", "tool:")))
+    titles = list(dict.fromkeys(map(_named, cited)))
     more = [f"and {len(titles) - _CITED} more"] if len(titles) > _CITED else []
     return f" Cited: {'; '.join([*titles[:_CITED], *more])}." if titles else ""
+
+
+def _named(citation: Citation) -> str:
+    about = [f"key {citation.key}"] * bool(citation.key) + [citation.status] * (citation.status != "verified")
+    return shortened(citation.title or citation.url, 100) + (f" ({', '.join(about)})" if about else "")

@@ -7,7 +7,7 @@ from typing import Any
 from memoranda.assistant.context.fencing import as_shown
 from memoranda.assistant.context.layers import LABEL_TOKENS, fit_hits, period_lines
 from memoranda.assistant.context.memories import ShownMemories
-from memoranda.assistant.lookup.paging import part_of, position
+from memoranda.evidence.pager import part_of, position
 from memoranda.memory.types import Hit, Hits
 
 

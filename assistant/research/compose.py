@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
-from typing import Any
 
-from memoranda.assistant.research.claims import Checker, paged, pages_of
 from memoranda.assistant.research.draft import Comparison, Draft, Section
-from memoranda.assistant.research.evidence import Evidence, Origin, Quote
-from memoranda.assistant.research.report import Cited, Report
+from memoranda.assistant.research.evidence import Evidence, Origin
+from memoranda.assistant.research.marking import Marking
+from memoranda.assistant.research.references import references_of
+from memoranda.assistant.research.report import Report
 from memoranda.assistant.research.stored import Earlier
-from memoranda.assistant.writers.blocks import Block, Kind, Line, Span, block, text_of
+from memoranda.assistant.writers.blocks import Block, Kind, Span, block, text_of
 from memoranda.assistant.writers.prose import blocks_of, line_of
-from memoranda.documents.reference import citation_key
+from memoranda.evidence.citation import Citation
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.text.clean import shortened
 from memoranda.text.words import words
@@ -23,7 +22,6 @@ _TITLE_CHARACTERS = 150
 _TOPIC_CHARACTERS = 400
 _NUMBERING = re.compile(r"^[#\s]*(?:\d{1,2}[.)](?:\d{1,2}\.?)?\s+(?=[A-Z]))?")  # of a heading
 _UNSUPPORTED = "No checked quote supports this report."
-_CHECKED = "Code found each quote in its source. That doesn't show that the source is right, or supports the claim."
 
 
 @dataclass(frozen=True)
@@ -37,34 +35,36 @@ class Circumstances:
     earlier: Earlier | None
 
 
-def compose(draft: Draft, evidence: Evidence, about: Circumstances) -> tuple[Report, list[dict[str, Any]]]:
-    """The report, and its citations as they are stored."""
+def compose(draft: Draft, evidence: Evidence, about: Circumstances) -> tuple[Report, list[Citation]]:
+    """The report, and its citations, each with the number of its reference."""
     return _Composer(draft, evidence, about).compose()
 
 
 class _Composer:
     def __init__(self, draft: Draft, evidence: Evidence, about: Circumstances) -> None:
         self._draft, self._evidence, self._about = draft, evidence, about
-        self._checker = Checker(evidence, about.topic)
+        self._marking = Marking(evidence, about.topic)
 
-    def compose(self) -> tuple[Report, list[dict[str, Any]]]:
-        draft, about, checker = self._draft, self._about, self._checker
+    def compose(self) -> tuple[Report, list[Citation]]:
+        draft, about, marking = self._draft, self._about, self._marking
         title = self._heading("title", next(filter(words, [draft.title, about.title]), about.topic))
         date = f"{datetime.now().astimezone():%Y-%m-%d}"
         byline = Block("paragraph", [Span(f"{date}. Asked: {shortened(about.topic, _TOPIC_CHARACTERS)}", "italic")])
         summary = self._prose(draft.summary)
         changes = self._bullets(draft.changes, [about.earlier.text]) if about.earlier else []
         body = [each for section in draft.sections for each in self._section(section)]
-        if not body or not checker.cited:  # what was found must not be lost to a poor draft
+        if not body or not marking.cited:  # what was found must not be lost to a poor draft
             found = (Section(heading=each.question, text=each.answer) for each in self._evidence.findings)
             body += (each for section in found for each in self._section(section))
         disagreements = self._bullets(draft.disagreements)
-        counts = [str(len(each)) for each in (self._evidence.origins, checker.cited, about.scope)]  # "only 2 papers"
+        counts = [str(len(each)) for each in (self._evidence.origins, marking.cited, about.scope)]  # "only 2 papers"
         limits = [
             *self._bullets(draft.limits, [about.topic, *counts]),
             *(block("bullet", text) for text in self._limits()),
         ]
-        cited = self._cited()
+        quotes = [quote for quotes in marking.cited.values() for quote in quotes]
+        citations = [replace(quote.citation, marker=str(marking.number(quote.origin))) for quote in quotes]
+        cited, references = references_of(citations)
         blocks = [
             title,
             byline,
@@ -74,14 +74,13 @@ class _Composer:
             *body,
             *_under("Disagreements", disagreements or self._none("disagreements")),
             *_under("Limits", limits or self._none("limits")),
-            *_under("References", self._references(cited)),
+            *references,
         ]
         gist = " ".join(map(_uncited, summary))
         report = Report(
-            text_of(title.spans), gist, not about.stopped_by, [*about.missing], checker.flags, cited, blocks
+            text_of(title.spans), gist, not about.stopped_by, [*about.missing], marking.flags, cited, blocks
         )
-        quotes = (quote for quotes in checker.cited.values() for quote in quotes)
-        return report, [quote.citation | {"marker": str(checker.number(quote.origin))} for quote in quotes]
+        return report, citations
 
     def _none(self, field: str) -> list[Block]:
         """A small model isn't asked, and a weak one may not say."""
@@ -92,13 +91,13 @@ class _Composer:
         text = _NUMBERING.sub("", text)
         spans = line_of(shortened(text, _TITLE_CHARACTERS) if kind == "title" else text)
         questions = [finding.question for finding in self._evidence.findings]
-        return self._checker.block(Block(kind, spans), [self._about.topic, *questions])
+        return self._marking.block(Block(kind, spans), [self._about.topic, *questions])
 
     def _prose(self, markdown: str) -> list[Block]:
-        return [self._checker.block(each) for each in blocks_of(markdown)]
+        return [self._marking.block(each) for each in blocks_of(markdown)]
 
     def _bullets(self, items: Sequence[str], also: Sequence[str] = ()) -> list[Block]:
-        return [self._checker.block(Block("bullet", line_of(item)), also) for item in items if item.strip()]
+        return [self._marking.block(Block("bullet", line_of(item)), also) for item in items if item.strip()]
 
     def _section(self, section: Section) -> list[Block]:
         body = [*self._prose(section.text), *self._table(section.table)]
@@ -108,7 +107,7 @@ class _Composer:
         rows: list[Sequence[str | None]] = [table.columns, *table.rows]
         width = max(map(len, rows))
         cells = [[line_of(cell or "") for cell in [*row, *[""] * (width - len(row))]] for row in rows]
-        return [self._checker.block(Block("table", rows=cells))] if any(table.rows) else []
+        return [self._marking.block(Block("table", rows=cells))] if any(table.rows) else []
 
     def _unfinished(self) -> list[Block]:
         about = self._about
@@ -126,7 +125,7 @@ class _Composer:
         """The model says what has changed in the findings, and code in the sources."""
         if (earlier := self._about.earlier) is None or not self._evidence.findings:
             return []
-        now = self._checker.cited
+        now = self._marking.cited
         new = [origin for origin in now if not any(origin.names & old.names for old in earlier.origins)]
         gone = [old for old in earlier.origins if not any(origin.names & old.names for origin in now)]
         lines = [block("bullet", "No source is new.")]
@@ -138,38 +137,21 @@ class _Composer:
         return _under(f"New or changed since the report of {earlier.date}", [*changes, *lines])
 
     def _mark(self, origin: Origin) -> Span:
-        return Span(f"[{self._checker.number(origin)}]", "citation", self._checker.number(origin))
+        return Span(f"[{self._marking.number(origin)}]", "citation", self._marking.number(origin))
 
     def _limits(self) -> Iterator[str]:
         """Those that code knows of."""
         if scope := self._about.scope:
             yield f"It draws on {len(scope)} of the library's documents, and not on the web."
-        keys = {origin.key for origin in self._checker.cited}
+        keys = {origin.key for origin in self._marking.cited}
         if unused := [entry.label or entry.key for entry in scope if entry.key not in keys]:
             yield f"Of those, not cited: {shortened(', '.join(unused), _TOPIC_CHARACTERS)}."
         yield from (
             f"No checked quote answers: {each.question}" for each in self._evidence.findings if not each.citations
         )
-        yield from (f"{origin.label} has been retracted." for origin in self._checker.cited if origin.work.retracted)
-        if self._checker.flags:
+        yield from (f"{origin.label} has been retracted." for origin in self._marking.cited if origin.work.retracted)
+        if self._marking.flags:
             yield "What is marked “unchecked” is not in the quotes that its sentence cites, nor in a computed result."
-
-    def _cited(self) -> list[Cited]:
-        taken = {origin.key for origin in self._checker.cited if origin.key}
-        cited = []
-        for number, (origin, quotes) in enumerate(self._checker.cited.items(), 1):
-            reference, key = origin.work.reference, origin.key
-            reference = replace(reference, title=reference.title or origin.url)
-            if not key and (reference.link or Path(origin.url).is_absolute()):
-                taken.add(key := citation_key(reference, taken))
-            cited.append(Cited(number, key, reference, pages_of(quotes), origin.work.retracted))
-        return cited
-
-    def _references(self, cited: Sequence[Cited]) -> list[Block]:
-        blocks = []
-        for each, (origin, quotes) in zip(cited, self._checker.cited.items(), strict=True):
-            blocks += [Block("reference", _entry(each, origin), number=each.number), *map(_quoted, quotes)]
-        return [*blocks, Block("paragraph", [Span(_CHECKED, "italic")])] if blocks else []
 
 
 def _uncited(block: Block) -> str:
@@ -181,22 +163,3 @@ def _uncited(block: Block) -> str:
 
 def _under(heading: str, blocks: list[Block]) -> list[Block]:
     return [block("heading", heading), *blocks] if blocks else []
-
-
-def _entry(cited: Cited, origin: Origin) -> Line:
-    reference = cited.reference
-    line = [Span("Retracted. ", "flag")] if cited.retracted else []
-    if origin.url.startswith("memory:") and not cited.key:
-        line.append(Span("From memory: "))
-    line.append(Span(replace(reference, doi=None, arxiv=None, url=None).formatted()))
-    if cited.pages:
-        line.append(Span(f" Cited at {paged(cited.pages)}."))
-    if reference.link:
-        line += [Span(" "), Span(reference.link, "link")]
-    elif Path(origin.url).is_absolute():  # the name alone, since a report is handed to others
-        line.append(Span(f" File: {Path(origin.url).name}"))
-    return line
-
-
-def _quoted(quote: Quote) -> Block:
-    return block("quote", f"“{quote.text}”{f' (p. {quote.page})' if quote.page else ''}")

@@ -1,10 +1,9 @@
 """The checked quotes of a research, numbered, and the works that they come from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from memoranda.assistant.citations.stored import work_of
+from memoranda.evidence.citation import Citation
 from memoranda.scholarly.work import Work
 from memoranda.text.markers import renumber
 from memoranda.tools.sources.registry import is_web
@@ -20,7 +19,7 @@ class Finding:
 
     question: str
     answer: str
-    citations: Sequence[dict[str, Any]]  # as stored, and only those that were verified
+    citations: Sequence[Citation]  # only those that stand
     computed: Sequence[str] = ()  # what its code printed
 
 
@@ -31,14 +30,17 @@ class Origin:
     work: Work
     url: str
     key: str | None
-    names: set[str] = field(default_factory=set)
+    names: set[str]
+    removed: bool
 
     @classmethod
-    def of(cls, citation: dict[str, Any]) -> "Origin":
-        url, work = citation["url"], work_of(citation)
-        key = key if isinstance(key := citation.get("key"), str) else None
-        work = replace(work, url=work.url or (url if is_web(url) else None))
-        return cls(work, url, key, {url, *work.identifiers, *([f"key:{key}"] if key else [])})
+    def of(cls, citation: Citation) -> "Origin":
+        url, known = citation.url, citation.known
+        work = Work(
+            **replace(known, url=known.url or (url if is_web(url) else None)).known(), retracted=citation.retracted
+        )
+        names = {url, *work.identifiers, *([f"work:{citation.work}"] if citation.work else [])}
+        return cls(work, url, citation.key, names, citation.removed)
 
     @property
     def label(self) -> str:
@@ -47,11 +49,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class Quote:
-    number: int
     origin: Origin
-    text: str
-    page: int | None
-    citation: dict[str, Any]
+    citation: Citation  # its marker is the quote's number
 
 
 class Evidence:
@@ -61,6 +60,7 @@ class Evidence:
         self.origins = origins_of([citation for finding in findings for citation in finding.citations])
         self.computed = [output for finding in findings for output in finding.computed]
         self.quotes: list[Quote] = []
+        self._numbers: dict[tuple[object, ...], str] = {}
         self.findings = [self._renumbered(finding) for finding in findings]
 
     def quote(self, marker: str) -> Quote | None:
@@ -72,27 +72,32 @@ class Evidence:
     def _renumbered(self, finding: Finding) -> Finding:
         numbers: dict[str, list[str]] = {}
         for citation in finding.citations:
-            numbers.setdefault(str(citation.get("marker")), []).append(str(self._numbered(citation).number))
+            numbers.setdefault(citation.marker, []).append(self._number(citation))
         answer = renumber(finding.answer, lambda marker: ", ".join(numbers.get(marker, [_NO_QUOTE])))
         return replace(finding, answer=answer)
 
-    def _numbered(self, citation: dict[str, Any]) -> Quote:
-        origin = next(origin for origin in self.origins if citation["url"] in origin.names)
-        text = " ".join(citation["quote"].split())
-        if known := next((quote for quote in self.quotes if quote.origin is origin and quote.text == text), None):
-            return known
-        page = page if isinstance(page := citation.get("page"), int) else None
-        self.quotes.append(Quote(len(self.quotes) + 1, origin, text, page, citation))
-        return self.quotes[-1]
+    def _number(self, citation: Citation) -> str:
+        origin = next(origin for origin in self.origins if citation.url in origin.names)
+        same = origin, " ".join(citation.quote.split()), citation.figure and citation.page
+        if same not in self._numbers:
+            self._numbers[same] = str(len(self.quotes) + 1)
+            self.quotes.append(Quote(origin, replace(citation, marker=self._numbers[same])))
+        return self._numbers[same]
 
 
-def origins_of(citations: Sequence[dict[str, Any]]) -> list[Origin]:
-    """One for each work. The library's account of it, which the user may have corrected, has the say."""
+def origins_of(citations: Sequence[Citation], *, one: bool = False) -> list[Origin]:
+    """One for each work, or with `one`, for all. The library's account, which the user can correct, has the say."""
     origins: list[Origin] = []
     for new in map(Origin.of, citations):
-        for old in [origin for origin in origins if origin.names & new.names]:
+        for old in [origin for origin in origins if one or _same(origin, new)]:
             origins.remove(old)
             first, second = (new, old) if new.key and not old.key else (old, new)
-            new = Origin(first.work.joined(second.work), first.url, first.key, first.names | second.names)
+            names, removed = first.names | second.names, not first.key and (first.removed or second.removed)
+            new = Origin(first.work.joined(second.work), first.url, first.key, names, removed)
         origins.append(new)
     return origins
+
+
+def _same(one: Origin, other: Origin) -> bool:
+    """Two works of the library stay two though they share a DOI, as a book's chapters do."""
+    return bool(one.names & other.names) and (one.key == other.key or not (one.key and other.key))

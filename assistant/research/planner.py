@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import Field
 
-from memoranda.assistant.context.fencing import quote, quote_hit
+from memoranda.assistant.context.fencing import as_shown, quote, quote_hit
 from memoranda.assistant.context.layers import prompt
-from memoranda.assistant.decision import TEXT, TEXTS, AnyShape, Citation, MistakeError, Shape, object_of, read_reply
+from memoranda.assistant.decision import TEXT, TEXTS, AnyShape, MistakeError, OfferedQuote, Shape, object_of, read_reply
 from memoranda.assistant.events import Event, Notice
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.assistant.research.depth import Depth
@@ -28,13 +28,13 @@ _KNOWN = 6  # points that memory answers
 _LABELS = 40  # tokens around a quoted text
 
 
-class Known(Citation):
+class KnownPoint(OfferedQuote):
     point: str = ""
 
 
 class Outline(Shape):
     title: str = ""
-    known: list[Known] = Field(default_factory=list)
+    known: list[KnownPoint] = Field(default_factory=list)
     plan: list[str] = Field(default_factory=list)
 
 
@@ -43,7 +43,7 @@ class Planner:
 
     def __init__(self, setup: Setup, spending: Spending, topic: str, depth: Depth, earlier: Earlier | None) -> None:
         self._spending, self._topic, self._depth, self._earlier = spending, topic, depth, earlier
-        self._small, self._asker = setup.profile.small, setup.asker
+        self._small, self._asker = not setup.profile.long_reports, setup.asker
         self._room = setup.context_tokens - count_tokens(topic) - count_tokens(prompt("research_write")) - 4 * _LABELS
 
     def plan(
@@ -72,10 +72,17 @@ class Planner:
         outline = (yield from self._ask("gaps", material, fields, Outline)) or Outline()
         return [question for question in distinct(outline.plan) if question not in asked][:most]
 
-    def draft(self, evidence: Evidence, missing: Sequence[str]) -> Generator[Event, None, Draft]:
+    def draft(self, evidence: Evidence, missing: Sequence[str], notes: Sequence[Hit]) -> Generator[Event, None, Draft]:
         earlier = None if self._small else self._earlier
         material = {
             "An earlier report": quote(earlier.text, self._room // 5, date=earlier.date) if earlier else "",
+            "The user's own notes, decisions and corrections": _fitted(
+                [
+                    (as_shown(hit.text, hit.role), {"date": self._asker.day(hit.at), "caveat": hit.caveat})
+                    for hit in notes
+                ],
+                self._room // 8,
+            ),
             "Not answered": quote("\n".join(missing), self._room // 10) if missing else "",
         }
         material |= self._shown(evidence, self._room - sum(map(count_tokens, material.values())))
@@ -119,8 +126,9 @@ def _quoted(each: Quote) -> tuple[str, dict[str, object]]:
     work = each.origin.work
     source = f"{work.label}: {work.title}" if work.authors else work.title or each.origin.url
     # A paper's own "[12]" would be taken for the number of a quote.
-    return without_markers(each.text), {
-        "cite": f"[{each.number}]",
+    return without_markers(f"{each.citation.context}\n{each.citation.quote}".strip()), {
+        "cite": f"[{each.citation.marker}]",
+        "read_from_a_figure": each.citation.figure,
         "source": shortened(source, 90),
         "retracted": work.retracted,
     }

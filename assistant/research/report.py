@@ -21,6 +21,7 @@ class Cited:
     reference: Reference
     pages: list[int]
     retracted: bool
+    removed: bool = False  # from the library
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from memoranda.assistant.events import Answered, Event, Notice, Observed, Recalled, Source, noting_warnings
+from memoranda.assistant.events import Answered, Event, Notice, Observed, Recalled, noting_warnings
 from memoranda.assistant.research.compose import Circumstances, compose
 from memoranda.assistant.research.depth import depth_named
 from memoranda.assistant.research.draft import Draft
@@ -24,7 +24,7 @@ from memoranda.assistant.run.run import Run
 from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.run.spending import Spending, StoppedError
 from memoranda.errors import InputError, ModelError
-from memoranda.memory.types import Hits
+from memoranda.memory.types import Hit, Hits
 from memoranda.text.markers import without_markers
 from memoranda.tools.sandbox.sandbox import open_sandbox
 
@@ -122,9 +122,9 @@ class Research:
         outline = yield from planner.plan(
             self._hits, [f"{entry.label}: {entry.title}" for entry in self._papers], self._tabulated
         )
-        sources = self._overview.cited(self._log.turns[0], outline.known)["sources"]
-        checked = [pair for pair in zip(outline.known, sources, strict=True) if pair[1]["verified"] and pair[0].point]
-        known = [f"{' '.join(without_markers(each.point).split())} [{source['marker']}]" for each, source in checked]
+        sources = self._overview.cited(outline.known)
+        checked = [pair for pair in zip(outline.known, sources, strict=True) if pair[1].verified and pair[0].point]
+        known = [f"{' '.join(without_markers(each.point).split())} [{source.marker}]" for each, source in checked]
         self._log.write_plan("plan", outline.plan, title=outline.title, known=known, sources=[s for _, s in checked])
 
     def _planned(self, spending: Spending) -> Planned:
@@ -152,7 +152,7 @@ class Research:
         yield from (Notice(f"“{each}” stays open. {error}", warning=True) for each, error in self._failures.items())
         if log.findings():
             yield Notice("Writing the report.")
-            self._draft = yield from planner.draft(self._evidence(), log.unanswered())
+            self._draft = yield from planner.draft(self._evidence(), log.unanswered(), self._notes())
         if not log.unanswered():
             return None
         reached = f"It reached {limit or f'the {depth.cap} calls of the depth {depth.name}'}."
@@ -184,7 +184,7 @@ class Research:
             self._runs.append(run := Run(setup, goal, sandbox))
             events = run.pursue(self._log.turns[0], run.recall(question), spending, steps)
             found = yield from noting_warnings(events, warnings)
-        if spending.nearly_spent() and not any(source.verified for source in found.sources):
+        if spending.nearly_spent() and not any(source.stands for source in found.sources):
             yield self._advanced("Cut short", question, "failed")  # so it stays open for a run with more to spend
             return
         self._log.write(
@@ -195,6 +195,13 @@ class Research:
     def _advanced(self, verb: str, question: str, state: State) -> Advanced:
         done, total = len(self._log.findings()), len(self._log.questions())
         return Advanced(f"{verb}: {question}", part=question, state=state, done=done, total=total)
+
+    def _notes(self) -> list[Hit]:
+        """The user's own words that any part of the research recalled."""
+        hits = (hit for run in self._runs for hit in run.memories.hits if hit.role == "user")
+        notes = list({(hit.id, hit.text): hit for hit in hits}.values())
+        self._log.shown += (hit.id for hit in notes)
+        return notes
 
     def _evidence(self) -> Evidence:
         return Evidence([*self._log.findings(), *self._log.remembered(), *self._tabulated])
@@ -215,8 +222,7 @@ class Research:
         if report.complete and not self.may_reflect:
             sum_up(self._conversation, log.turns[0], report.title, report.summary)
         yield from (Notice(warning, warning=True) for warning in new)
-        sources = [_as_source(citation) for citation in citations]
-        known = (text, self._conversation.session, list(self._hits), self._steps, sources, self._warnings, usage)
+        known = (text, self._conversation.session, list(self._hits), self._steps, citations, self._warnings, usage)
         yield Answered(
             ResearchResult(*known, files=files, report=report, failure=failure, resumable=stored and unfinished)
         )
@@ -231,9 +237,3 @@ def _checked(questions: Sequence[str]) -> list[str]:
     if not 0 < len(listed) <= MAX_QUESTIONS:
         raise InputError(f"A plan takes 1 to {MAX_QUESTIONS} questions.")
     return listed
-
-
-def _as_source(citation: dict[str, Any]) -> Source:
-    known = {name: value for name, value in citation.items() if name in Source.__dataclass_fields__}
-    known.setdefault("title", "")
-    return Source(**known)

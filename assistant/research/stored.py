@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from memoranda.assistant.context.layers import verified_citations
 from memoranda.assistant.events import Step
 from memoranda.assistant.research.evidence import Finding, Origin, origins_of
+from memoranda.assistant.research.references import with_references
 from memoranda.assistant.research.report import Report
 from memoranda.assistant.run.conversation import Conversation, StoredConversation
+from memoranda.evidence.citation import standing
 from memoranda.memory.journal import Journal
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Mark, Turn
@@ -21,7 +22,7 @@ from memoranda.text.words import stems
 _SAME_TOPIC = 0.6  # the share of their words that two topics have in common
 _HEADINGS = {"plan": "Sub-questions:", "gaps": "Further sub-questions:"}
 _KNOWN = "What memory already held"
-_STEPS = TypeAdapter(list[Step])
+_STEPS, _REPORT = TypeAdapter(list[Step]), TypeAdapter(Report)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Log:
         questions: list[str] = []
         for turn in self.turns:
             if (stage := turn.checked.get("research")) in _HEADINGS:
-                questions = [*(questions if stage == "gaps" else []), *_questions_in(turn)]
+                questions = [*(questions if stage == "gaps" else []), *turn.checked.get("questions", ())]
         return list(dict.fromkeys(questions))
 
     def findings(self) -> list[Finding]:
@@ -81,7 +82,7 @@ class Log:
 
     def remembered(self) -> list[Finding]:
         """What the plan found in memory, as a finding."""
-        citations = [citation for turn in self.stage("plan") for citation in verified_citations(turn)]
+        citations = [citation for turn in self.stage("plan") for citation in standing(turn.details.get("sources"))]
         answer = "\n".join(f"- {point}" for point in self.known())
         return [Finding(_KNOWN, answer, citations)] if answer and citations else []
 
@@ -124,14 +125,19 @@ def earlier_report(memory: Memory, topic: str, within: Sequence[str]) -> Earlier
             report = _report_in(turn)
             text = "\n".join(_prose(report)) if report else without_markers(turn.text)
             date = turn.at.date().isoformat() if turn.at else "an unknown date"
-            return Earlier(turn.id, date, text, origins_of(verified_citations(turn)))
+            return Earlier(turn.id, date, text, origins_of(standing(turn.details.get("sources"))))
     return None
 
 
 def stored_report(memory: Memory, session: str) -> Report | None:
-    """The session's last report. One that release 0.1 wrote has only its turn's text."""
+    """The session's last report, with today's references."""
     reports = [turn for turn in memory.turns(session) if turn.checked.get("research") == "report"]
     return _report_in(reports[-1]) if reports else None
+
+
+def shown_text(turn: Turn) -> str:
+    """A turn's text. A report has today's references in place of those that it was written with."""
+    return report.markdown() if "report" in turn.details and (report := _report_in(turn)) else turn.text
 
 
 def _researches(turns: Sequence[Turn]) -> list[list[Turn]]:
@@ -158,7 +164,8 @@ def _is_final(turn: Turn) -> bool:
 
 def _report_in(turn: Turn) -> Report | None:
     with suppress(ValidationError):
-        return TypeAdapter(Report).validate_python(turn.checked.get("report"))
+        report = _REPORT.validate_python(turn.checked.get("report"))
+        return with_references(report, standing(turn.details.get("sources")))
     return None
 
 
@@ -175,15 +182,6 @@ def _steps(turn: Turn) -> list[Step]:
     return []
 
 
-def _questions_in(turn: Turn) -> list[str]:
-    if "questions" in turn.checked:
-        return turn.checked["questions"]
-    return [line.removeprefix("- ") for line in turn.text.split("\n") if line.startswith("- ")]  # as 0.1 stored them
-
-
 def _finding(turn: Turn) -> Finding:
-    question, answer = turn.checked.get("question"), turn.text
-    if question is None:  # as 0.1 stored it
-        question, _, answer = turn.text.partition("\n\n")
     computed = [step.output for step in _steps(turn) if step.name == "execute_python_code" and step.ok]
-    return Finding(question, answer, verified_citations(turn), computed)
+    return Finding(turn.checked.get("question", ""), turn.text, standing(turn.details.get("sources")), computed)

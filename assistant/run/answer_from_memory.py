@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memoranda.assistant.context.fencing import Asker
-from memoranda.assistant.events import Source
+from memoranda.evidence.citation import Citation
 from memoranda.memory.types import Hit, Hits, Session, Turn
 from memoranda.text.markers import without_markers
 from memoranda.text.words import content_words
@@ -12,7 +12,7 @@ _QUOTES = 12  # in all, though every session gets at least one
 _QUOTE_CHARACTERS = 400
 
 
-def look_back(hits: Hits, earlier: Sequence[Turn], asker: Asker) -> tuple[str, list[Source]]:
+def look_back(hits: Hits, earlier: Sequence[Turn], asker: Asker) -> tuple[str, list[Citation]]:
     """Each session of the period with its date, summary and quotes. `earlier` is the present conversation."""
     if not hits.sessions and not hits:
         return _nothing(hits.reading, earlier), []
@@ -31,7 +31,7 @@ def look_back(hits: Hits, earlier: Sequence[Turn], asker: Asker) -> tuple[str, l
             text = " ".join(without_markers(quote).split()) + ("…" if quote != hit.text else "")
             caveat = f" ({hit.caveat})" if hit.caveat else ""
             parts.append(f"> {asker.author(hit)}: {text} [M{number}]{caveat}")
-            sources.append(Source(f"M{number}", f"memory:{hit.id}", hit.title, quote, verified=True, turn=hit.id))
+            sources.append(Citation(f"M{number}", f"memory:{hit.id}", hit.title, quote, verified=True, turn=hit.id))
     return "\n\n".join(parts), sources
 
 

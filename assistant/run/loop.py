@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memoranda.assistant.citations.check import Evidence, complaint
+from memoranda.assistant.citations.check import RunEvidence, complaint
 from memoranda.assistant.context.fencing import defuse, shorten
 from memoranda.assistant.context.step_messages import Round, StepMessages
 from memoranda.assistant.decision import Decision, MistakeError
@@ -25,7 +25,7 @@ _ECHOED_TOKENS = 200  # of an unusable reply
 class Loop:
     dialect: Dialect
     runner: ToolRunner
-    evidence: Evidence
+    evidence: RunEvidence
     spending: Spending
     messages: StepMessages
     max_steps: int
@@ -96,7 +96,7 @@ class Loop:
     def _checked(self, decision: Decision, reply: Reply) -> Generator[Event, None, Decision | None]:
         """An answer with a false citation goes back once."""
         quoted = self.evidence.quoted(decision.final_answer, decision.citations)
-        failed = [complaint(source) for source in quoted if not source.verified]
+        failed = [complaint(source) for source in quoted if not source.stands]
         if self._sent_back or not failed:
             return decision
         self._sent_back = decision

@@ -7,12 +7,11 @@ from typing import Any
 
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.context.papers import Papers
-from memoranda.assistant.events import Source, Step
+from memoranda.assistant.events import Step
 from memoranda.assistant.run.conversation import Conversation
 from memoranda.documents.read import Page
-from memoranda.documents.reference import Reference
+from memoranda.evidence.citation import Citation
 from memoranda.memory.types import Turn
-from memoranda.text.jsonable import plain
 from memoranda.tools.sources.ordering import OrderedSources
 from memoranda.tools.sources.registry import SourceText
 
@@ -28,16 +27,23 @@ class Provenance:
             partial(_keep, conversation, memories.papers, self._stored), memories.papers.key_of
         )
 
-    def details(self, asked: Turn, cited: Sequence[Source] = ()) -> dict[str, Any]:
-        sources = [
-            plain(source) | {"stored": self._stored_as(source), "reference": self._reference(source)}
-            for source in cited
-        ]
+    def details(self, asked: Turn, cited: Sequence[Citation] = ()) -> dict[str, Any]:
+        sources = [self.kept(citation) for citation in cited]
         shown = [asked.id, *(turn.id for turn in self.turns), *(hit.id for hit in self._memories.hits)]
-        read = filter(
-            None, [*self._stored.copy().values(), *self._memories.sessions, *(source["stored"] for source in sources)]
-        )
-        return {"sources": sources, "uses": list(dict.fromkeys(shown)), "read": list(dict.fromkeys(read))}
+        read = [*self._stored.copy().values(), *self._memories.sessions]
+        read += (session for source in sources for session in (source.stored, source.work))
+        return {"sources": sources, "uses": list(dict.fromkeys(shown)), "read": list(dict.fromkeys(filter(None, read)))}
+
+    def kept(self, cited: Citation) -> Citation:
+        """With the session that holds its text. A quote from a search snippet or a tool's output is stored too."""
+        if cited.stored:
+            return cited
+        source = self.sources.find(cited.url)
+        if source and cited.verified and not source.cited.holds(cited.quote):
+            snippets = [Page("\n\n".join(source.snippets))]
+            stored = self._conversation.keep_source(source.url, source.title, snippets, source.role)
+            return replace(cited, stored=stored)
+        return replace(cited, stored=self._stored.get(cited.url))
 
     def shown(self, asked: Turn) -> list[str]:
         """The ids of all in memory that the run has read."""
@@ -50,23 +56,6 @@ class Provenance:
     def progress(self, asked: Turn) -> dict[str, Any]:
         """The steps so far, with all that they may repeat."""
         return {"steps": self.steps, **self.details(asked)} if self.steps else {}
-
-    def _reference(self, cited: Source) -> Any:
-        source = self.sources.find(cited.url)
-        work = self._memories.papers.entry(cited.key) or (source.reference if source else None)
-        retracted = {"retracted": True} if source and getattr(source.reference, "retracted", False) else {}
-        return plain(replace(Reference(**work.known()), abstract=None)) | retracted if work else None
-
-    def _stored_as(self, cited: Source) -> str | None:
-        """A quote from a search snippet or a tool's output is evidence too, so that is stored."""
-        papers = self._memories.papers
-        if (entry := papers.entry(cited.key)) and papers.text(entry.key).page_with(cited.quote):
-            return entry.session
-        source = self.sources.find(cited.url)
-        if source and cited.verified and not source.page_with(cited.quote):
-            snippets = [Page("\n\n".join(source.snippets))]
-            return self._conversation.keep_source(source.url, source.title, snippets, source.role)
-        return self._stored.get(cited.url)
 
 
 def _keep(conversation: Conversation, papers: Papers, stored: dict[str, str | None], source: SourceText) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from memoranda.assistant.citations.check import Evidence, complaint
+from memoranda.assistant.citations.check import RunEvidence, complaint
 from memoranda.assistant.context.memories import ShownMemories
-from memoranda.assistant.decision import Citation
-from memoranda.assistant.events import Event, Notice, Source, Step
+from memoranda.assistant.decision import OfferedQuote
+from memoranda.assistant.events import Event, Notice, Step
 from memoranda.assistant.lookup.toolset import MemoryTools
 from memoranda.assistant.run.attachments import Attachments
 from memoranda.assistant.run.draft import Draft
@@ -17,6 +17,7 @@ from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.run.spending import Spending
 from memoranda.assistant.run.tool_runner import ToolRunner
 from memoranda.assistant.run.window import Window
+from memoranda.evidence.citation import Citation
 from memoranda.memory.facts.repeats import repeats
 from memoranda.memory.types import Hit, Hits, Turn
 from memoranda.tools.sandbox.sandbox import Sandbox
@@ -27,7 +28,7 @@ NO_SEARCH_RESULTS = "Web search failed or found nothing, so this answer does not
 @dataclass(frozen=True)
 class Outcome:
     answer: str
-    sources: list[Source]
+    sources: list[Citation]
     recalled: list[Hit]
     details: dict[str, Any]  # to store with the answer: its citations, and all that the run was shown
     steps: list[Step] = field(default_factory=list)
@@ -38,26 +39,26 @@ class Run:
     def __init__(self, setup: Setup, goal: str, sandbox: Sandbox, earlier: Sequence[Turn] = ()) -> None:
         """Refuses a goal that leaves no room in the context, before anything is stored."""
         self._setup, self._goal, self._earlier = setup, goal, earlier
-        self._memories = ShownMemories(setup.conversation.memory, setup.conversation.session, setup.asker, setup.within)
-        self.provenance = Provenance(setup.conversation, self._memories)
-        self._evidence = Evidence(self.provenance.sources, self._memories)
+        self.memories = ShownMemories(setup.conversation.memory, setup.conversation.session, setup.asker, setup.within)
+        self.provenance = Provenance(setup.conversation, self.memories)
+        self._evidence = RunEvidence(self.provenance.sources, self.memories)
         self._lent = setup.lent(goal, self.provenance.sources, sandbox)
-        toolsets = MemoryTools(self._memories), *setup.toolsets
+        toolsets = MemoryTools(self.memories), *setup.toolsets
         self._tools = {tool.name: tool for toolset in toolsets for tool in toolset.open(self._lent)}
         self._dialect = setup.dialect(list(self._tools.values()), setup.settings, self._evidence)
         self.draft = Draft(self._dialect.answer_so_far)
 
         self._window = Window(setup, self._dialect, goal, earlier)
         self.provenance.turns += self._window.kept
-        self._memories.folded = {turn.id for turn in self._window.folded}
-        self._memories.search_budget = self._window.budgets.output
+        self.memories.folded = {turn.id for turn in self._window.folded}
+        self.memories.search_budget = self._window.budgets.output
 
     def recall(self, query: str, budget: int | None = None) -> Hits:
-        return self._memories.begin(query, budget or self._window.budgets.recalled)
+        return self.memories.begin(query, budget or self._window.budgets.recalled)
 
-    def cited(self, asked: Turn, citations: Sequence[Citation]) -> dict[str, Any]:
-        """The details to store with a text that was written from this run's memories."""
-        return self.provenance.details(asked, [self._evidence.check(citation) for citation in citations])
+    def cited(self, offered: Sequence[OfferedQuote]) -> list[Citation]:
+        """For a text that was written from this run's memories."""
+        return [self.provenance.kept(self._evidence.cited(each)) for each in offered]
 
     def pursue(
         self, asked: Turn, hits: Hits, spending: Spending, max_steps: int, attachments: Attachments | None = None
@@ -68,22 +69,26 @@ class Run:
         attachments.read(sources)
         yield from self._warnings(*attachments.unread)
 
-        messages = self._window.open(hits, self._memories.papers.chosen(), attachments)
+        messages = self._window.open(hits, self.memories.papers.chosen(), attachments)
         runner = ToolRunner(self._tools, self.provenance, asked, spending, self._setup.approve)
         draft = self.draft if self._setup.streaming else None
         decision = yield from Loop(self._dialect, runner, self._evidence, spending, messages, max_steps, draft).run()
 
         answer, steps = decision.final_answer.strip(), runner.steps
-        cited = self._evidence.sources_of(answer, decision.citations, self._goal, self._earlier, steps)
-        yield from self._warnings(*(f"Unverified: {complaint(each)}." for each in cited if not each.verified))
+        cited, claims = self._evidence.checked(answer, decision.citations, self._goal, self._earlier, steps)
+        cited = [self.provenance.kept(each) for each in cited]
+        yield from self._warnings(
+            *(f"Unverified: {complaint(each)}." for each in cited if not each.stands),
+            *(claim.warning for claim in claims if claim.faults and all(each.stands for each in claim.sources)),
+        )
         if sources.searches and not sources.searches_found:
             answer += f"\n\n*{NO_SEARCH_RESULTS}*"
             yield Notice(NO_SEARCH_RESULTS, warning=True)
         learned = attachments or any(step.ok and not self._tools[step.name].recalls for step in steps)
-        remembered = [] if hits.lookback else [self._window.summary, *(hit.text for hit in self._memories.hits)]
+        remembered = [] if hits.lookback else [self._window.summary, *(hit.text for hit in self.memories.hits)]
         repeated, is_echo = repeats(answer, self._goal, remembered)
         details = self.provenance.details(asked, cited) | ({"repeats": repeated} if repeated else {})
-        return Outcome(answer, cited, self._memories.hits, details, steps, is_echo and not learned)
+        return Outcome(answer, cited, self.memories.hits, details, steps, is_echo and not learned)
 
     def _warnings(self, *more: str) -> Iterator[Notice]:
         """Those that the tools have left since the last call, and `more`."""

@@ -12,7 +12,7 @@ from memoranda.assistant.dialects.json_mode import Dialect
 from memoranda.assistant.dialects.native import NativeDialect
 from memoranda.assistant.dialects.small_model import CompactDialect
 from memoranda.assistant.events import Notice
-from memoranda.assistant.models.protocol import Model, Profile, profile_of
+from memoranda.assistant.models.protocol import Model, Profile
 from memoranda.assistant.run.conversation import Conversation
 from memoranda.assistant.run.spending import Spending
 from memoranda.assistant.run.tool_runner import Approve
@@ -43,11 +43,11 @@ class Setup:
 
     @property
     def profile(self) -> Profile:
-        return profile_of(self.model)
+        return self.model.profile
 
     @property
     def dialect(self) -> type[Dialect]:
-        if self.profile.small:
+        if not self.profile.follows_rules:
             return CompactDialect
         return NativeDialect if self.settings.tool_calling == "native" else Dialect
 
@@ -67,7 +67,7 @@ class Setup:
         return Asker(self.now, memory.record.user if memory else None)
 
     def lent(self, goal: str, sources: Sources, sandbox: Sandbox) -> ToolContext:
-        characters, few = self.part_characters, self.profile.small
+        characters, few = self.part_characters, not self.profile.many_tools
         return ToolContext(self.settings, goal, sources, sandbox, self.files, characters, few, self.within, self.guest)
 
     def spending(self, runs: int = 1) -> Spending:

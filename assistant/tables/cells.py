@@ -1,16 +1,20 @@
 """Cells in memory. Each is a turn, so forget and export reach it, and one with a checked quote is a finding too."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from memoranda.assistant.run.conversation import Conversation, StoredConversation
 from memoranda.assistant.tables.table import Cell, Row, Table
 from memoranda.documents.read import Page
 from memoranda.errors import InputError
-from memoranda.memory.journal import Claim, Journal
+from memoranda.evidence.check.quotes import CitedText
+from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import Claim
+from memoranda.memory.journal import Journal
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.types import Turn
 from memoranda.text.clean import storable
 from memoranda.text.jsonable import plain
@@ -29,31 +33,43 @@ class Paper:
         reading = memory.documents.read(entry.key)
         return cls(entry, [page if reading.paged else Page(page.text) for page in reading.pages])
 
-    @property
-    def version(self) -> str:
-        """Cells go by the text, so they outlast a new key, and a new text is asked afresh."""
-        return hashlib.sha256("\f".join(page.text for page in self.pages).encode()).hexdigest()[:24]
-
 
 class Cells:
-    """The latest cell for each text and column."""
+    """The latest cell for each work and column. It outlasts a new key, a merge and a new reading of its file."""
 
     def __init__(self, memory: Memory) -> None:
-        self.columns: dict[str, dict[str, str]] = {}  # by version: each column as it was written, by its folded name
-        self._cells: dict[tuple[str, str], Cell] = {}
+        self._memory = memory
+        self._works: dict[str, LibraryEntry | None] = {}
+        self._cells: dict[str, dict[str, _Stored]] = {}  # by work, and by the column's folded name
         for turn in Journal(memory).turns_with("cell"):
             self._load(turn)
 
-    def row(self, paper: Paper, columns: Sequence[str]) -> Row:
-        version = paper.version
-        cells = {column: self._cells.get((version, folded(column)), Cell()) for column in columns}
-        return Row(paper.entry.key, paper.entry.label or paper.entry.key, paper.entry.title, cells)
+    def columns(self, entry: LibraryEntry) -> dict[str, str]:
+        """Each as it was written, by its folded name."""
+        return {name: stored.column for name, stored in self._holding(entry).items()}
+
+    def row(self, entry: LibraryEntry, columns: Sequence[str]) -> Row:
+        held = self._holding(entry)
+        cells = {column: held[name].cell if (name := folded(column)) in held else Cell() for column in columns}
+        return Row(entry.key, entry.label or entry.key, entry.title, cells)
+
+    def _holding(self, entry: LibraryEntry) -> dict[str, "_Stored"]:
+        """Another text of the work is asked afresh, unless it came by a merge and has the cell's quote."""
+        held, text = {}, None
+        for name, stored in self._cells.get(entry.session, {}).items():
+            if stored.version == entry.version:
+                held[name] = stored
+            elif stored.work != entry.session and stored.cell.verified:
+                text = text or CitedText(Paper.read(self._memory, entry).pages)
+                if (found := text.checked(Citation(quote=stored.cell.quote or ""))).verified:
+                    held[name] = stored._replace(cell=replace(stored.cell, page=found.page))
+        return held
 
     def _load(self, turn: Turn) -> None:
         """An imported turn may hold anything, and forgetting may have blanked a part."""
-        stored = turn.checked.get("cell", {})
-        match stored:
+        match stored := turn.checked.get("cell", {}):
             case {
+                "work": str(work),
                 "version": str(version),
                 "column": str(column),
                 "value": str(value),
@@ -62,36 +78,39 @@ class Cells:
                 "verified": bool(verified),
                 "note": str() | None as note,
             } if value in turn.text and (quote or "") in turn.text:
-                self._cells[version, folded(column)] = Cell(value, quote, page, verified, note)
-                self.columns.setdefault(version, {})[folded(column)] = column
+                if work not in self._works:
+                    self._works[work] = self._memory.documents.of_session(work)
+                if entry := self._works[work]:
+                    cell = Cell(value, quote, page, verified, note, stored.get("figure") is True)
+                    self._cells.setdefault(entry.session, {})[folded(column)] = _Stored(work, version, column, cell)
 
 
-def remember(conversation: Conversation, asked: Turn, paper: Paper, column: str, cell: Cell) -> None:
-    entry, sources = paper.entry, []
+class _Stored(NamedTuple):
+    work: str
+    version: str  # of the work's text
+    column: str
+    cell: Cell
+
+
+def remember(
+    conversation: Conversation, asked: Turn, entry: LibraryEntry, column: str, cell: Cell, claim: Claim
+) -> None:
     subject = f"{entry.label or entry.key}, {column}"
     text = said = f"{subject}: {cell.value}"
     if cell.quote:
-        text += f" [1]\n“{cell.quote}”" if cell.verified else f"\nUnverified, since the paper lacks: {cell.quote}"
-    if cell.verified:
-        place = {"url": entry.path or f"library:{entry.key}", "title": entry.title, "key": entry.key, "page": cell.page}
-        about = {
-            "label": entry.cite(cell.page),
-            "reference": plain(entry.known() | {"abstract": None}),
-            "stored": entry.session,
-        }
-        sources.append({"marker": "1", "quote": cell.quote, "verified": True} | place | about)
-    stored = plain(cell) | {"column": column, "version": paper.version}
-    details = {"table": "cell", "cell": stored, "sources": sources, "uses": [asked.id], "read": [entry.session]}
+        text += f" [1]\n“{cell.quote}”" if claim.sources else f"\nUnverified, since the paper lacks: {cell.quote}"
+    stored = plain(cell) | {"column": column, "work": entry.session, "version": entry.version}
+    details = {"table": "cell", "cell": stored, "sources": claim.sources, "uses": [asked.id], "read": [entry.session]}
     turn = conversation.write(text, "assistant", mark="" if cell.verified else "echo", **details)
     if cell.verified and not cell.note and isinstance(conversation, StoredConversation):
-        claim = Claim("fact", subject.lower(), said, said)
-        conversation.journal.add_cell(turn, claim, f"{entry.session} {folded(column)}")
+        finding = ProposedFact("fact", subject.lower(), said, said)
+        conversation.journal.add_cell(turn, finding, f"{entry.session} {folded(column)}")
 
 
 def remembered_table(memory: Memory, columns: Sequence[str], within: Sequence[str]) -> Table:
     """What memory holds, with no model call. Without columns, all that these papers have."""
-    cells, papers = Cells(memory), [Paper.read(memory, entry) for entry in selected(memory, within)]
-    known = {name: column for paper in papers for name, column in cells.columns.get(paper.version, {}).items()}
+    cells, papers = Cells(memory), selected(memory, within)
+    known = {name: column for paper in papers for name, column in cells.columns(paper).items()}
     columns = checked_columns(columns) if columns else list(known.values())
     return Table(columns, [cells.row(paper, columns) for paper in papers])
 

@@ -2,28 +2,33 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, zip_longest
 
 from pydantic import ConfigDict, Field
 
 from memoranda.assistant.context.fencing import quote
 from memoranda.assistant.context.layers import prompt
-from memoranda.assistant.decision import TEXT, Citation, MistakeError, Shape, object_of, read_reply
+from memoranda.assistant.decision import TEXT, MistakeError, OfferedQuote, Shape, object_of, read_reply
 from memoranda.assistant.models.protocol import Message, Reply, Request
 from memoranda.assistant.tables.cells import Paper, folded
 from memoranda.assistant.tables.table import NOT_STATED, Cell
 from memoranda.documents.read import Page
 from memoranda.errors import InputError
-from memoranda.text.clean import passage_spans, shortened
+from memoranda.evidence.check.claims import Known, check
+from memoranda.evidence.check.quotes import CitedText
+from memoranda.evidence.citation import FROM_A_FIGURE, Citation
+from memoranda.evidence.claim import Claim
+from memoranda.evidence.pager import joined
+from memoranda.evidence.passage import Passage
+from memoranda.evidence.select import select
+from memoranda.memory.citations.current import citing
+from memoranda.text.clean import shortened
 from memoranda.text.markers import without_markers
-from memoranda.text.numbers import unsupported_numbers
-from memoranda.text.quote_match import QuotablePages
 from memoranda.text.tokens import count_tokens
-from memoranda.tools.sources.excerpts import ranked
 
-_LABELS = 12  # tokens around a stretch of the paper
+_LABELS = 20  # tokens around a stretch of the paper
 _LEAST_ROOM = 400
-_OPENING = 3  # passages, which hold the abstract
+_OVERVIEW = "Summarise this paper"
+_ROUND = str.maketrans("[]", "()")
 _VALUE_CHARACTERS = 1_000
 _QUOTE_CHARACTERS = 3_000
 _SAYS_NOTHING = re.compile(r"(?:not (?:stated|reported|mentioned|specified|given)|n/a)?\.?", re.IGNORECASE)
@@ -42,7 +47,7 @@ class _Answers(Shape):
 
     cells: dict[str, _Answer] | list[_Answer] = Field(default_factory=list)
     final_answer: str = ""
-    citations: list[Citation] = Field(default_factory=list)
+    citations: list[OfferedQuote] = Field(default_factory=list)
 
     def named(self, columns: Sequence[str]) -> dict[str, _Answer]:
         if isinstance(self.cells, dict):
@@ -66,56 +71,60 @@ class Extraction:
     def __init__(self, paper: Paper, columns: Sequence[str], room: int) -> None:
         self._paper, self._columns = paper, columns
         self._shown = _chosen(paper.pages, columns, room)
-        self._quotable = QuotablePages([page.text for page in paper.pages])
+        self._whole = [each.text for each in self._shown] == [page.text for page in paper.pages]
+        self._text = CitedText(paper.pages)
 
     def request(self) -> Request:
         cell = object_of({"quote": TEXT, "value": TEXT})
         schema = object_of({"cells": object_of(dict.fromkeys(self._columns, cell))})
-        text = "\n".join(quote(page.text, page=page.number) for page in self._shown)
+        text = "\n".join(quote(each.shown, page=each.page, section=each.section) for each in self._shown)
         listed = "\n".join(f"- {column}" for column in self._columns)
-        heading = "The paper" if self._shown == self._paper.pages else "Passages of the paper"
+        heading = "The paper" if self._whole else "Passages of the paper"
         title = quote(shortened(self._paper.entry.title, 200))
         message = Message("user", f"# Title\n{title}\n\n# {heading}\n{text}\n\n# Columns\n{listed}")
         return Request(prompt("tabulate"), [message], schema)
 
-    def cells(self, reply: Reply) -> dict[str, Cell]:
+    def cells(self, reply: Reply) -> dict[str, tuple[Cell, Claim]]:
         """A column that the reply leaves out is left out. Raises MistakeError."""
         named = {folded(name): answer for name, answer in read_reply(reply, _Answers).named(self._columns).items()}
-        if cells := {name: self._checked(answer) for name in self._columns if (answer := named.get(folded(name)))}:
+        if cells := {
+            name: self._checked(name, answer) for name in self._columns if (answer := named.get(folded(name)))
+        }:
             return cells
         raise MistakeError("it has none of the columns")
 
-    def _checked(self, answer: _Answer) -> Cell:
-        value, pages = shortened(answer.value, _VALUE_CHARACTERS), self._paper.pages
+    def _checked(self, column: str, answer: _Answer) -> tuple[Cell, Claim]:
+        value, entry = shortened(answer.value, _VALUE_CHARACTERS), self._paper.entry
         if _SAYS_NOTHING.fullmatch(value):
-            if not self._paper.entry.has_text:
-                return Cell(NOT_STATED, note="The library holds only this paper's reference and abstract.")
-            partial = "Only the likeliest passages fitted the model's context."
-            return Cell(NOT_STATED, note=None if self._shown == pages else partial)
-        if not (words := shortened(answer.quote, _QUOTE_CHARACTERS)):
-            return Cell(value, note="The model gave no quote.")
-        if (place := self._quotable.find(words)) is None:
-            return Cell(value, words, note="The quote is not in the paper.")
-        numbers = ", ".join(unsupported_numbers(value, [words]))
-        return Cell(value, words, pages[place].number, True, f"The quote doesn't hold {numbers}." if numbers else None)
+            note = None if self._whole else "Only the likeliest passages fitted the model's context."
+            note = note if entry.has_text else "The library holds only this paper's reference and abstract."
+            return Cell(NOT_STATED, note=note), Claim(NOT_STATED)
+        # Rows of a table keep their lines.
+        lines = answer.quote.split("\n") if "|" in answer.quote else [answer.quote]
+        words = "\n".join(filter(None, (shortened(line, _QUOTE_CHARACTERS) for line in lines)))[:_QUOTE_CHARACTERS]
+        if not words:
+            return Cell(value, note="The model gave no quote."), Claim(value)
+        cited = citing(entry, self._text.checked(Citation("1", quote=words)))
+        if not cited.stands:
+            return Cell(value, words, note="The quote is not in the paper."), Claim(value)
+        # A cell has no markers: brackets in it hold an interval, or the paper's own references.
+        claim = check(Claim(value.translate(_ROUND), [cited]), Known([column]))
+        note = (
+            f"{FROM_A_FIGURE.capitalize()}."
+            if cited.figure
+            else claim.faults and f"Unchecked: {'; '.join(claim.faults)}."
+        )
+        return Cell(value, words, cited.page, cited.verified, note or None, cited.figure), claim
 
 
-def _chosen(pages: list[Page], columns: Sequence[str], room: int) -> list[Page]:
-    """All of the paper if it fits. Else its opening and each column's best passages, in the paper's order."""
+def _chosen(pages: list[Page], columns: Sequence[str], room: int) -> list[Passage]:
+    """All of the paper if it fits. Else the best passages on what it is about and on each column, in its order."""
     left = room
     if all((left := left - count_tokens(page.text) - _LABELS) >= 0 for page in pages):
-        return pages
-    passages = [(at, *span) for at, page in enumerate(pages) for span in passage_spans(page.text)]
-    texts = [pages[at].text[start:stop] for at, start, stop in passages]
-    best = [place for turn in zip_longest(*(ranked(texts, column) for column in columns)) for place in turn]
-    chosen = []
-    for place in dict.fromkeys([0, *best[: len(columns)], *range(min(_OPENING, len(texts))), *best]):
-        if (room := room - count_tokens(texts[place]) - _LABELS) < 0:
-            break
-        chosen.append(place)
-    shown = []
-    # Neighbours on one page are joined, so that a sentence can be quoted whole.
-    for (_, at), run in groupby(enumerate(sorted(chosen)), lambda pair: (pair[1] - pair[0], passages[pair[1]][0])):
-        places = [place for _, place in run]
-        shown.append(Page(pages[at].text[passages[places[0]][1] : passages[places[-1]][2]], pages[at].number))
-    return shown
+        return [Passage(page.text, page.number) for page in pages]
+    budget = room
+    while True:  # the labels take room too, and how much depends on what is chosen
+        shown = [each for run in joined(select([*columns, _OVERVIEW], pages, budget), pages) for each in run]
+        if (over := sum(count_tokens(f"{each.section} {each.shown}") + _LABELS for each in shown) - room) <= 0:
+            return shown
+        budget -= max(min(over, budget // 3), room // 20)

@@ -11,6 +11,7 @@ from memoranda.assistant.writers.html import as_html
 from memoranda.assistant.writers.markdown import as_markdown
 from memoranda.assistant.writers.sheets import Value, as_csv, as_excel
 from memoranda.errors import InputError
+from memoranda.evidence.citation import FROM_A_FIGURE
 from memoranda.text.jsonable import plain
 from memoranda.text.numbers import plain_number
 
@@ -29,6 +30,7 @@ class Cell:
     page: int | None = None
     verified: bool = False
     note: str | None = None  # a reason for doubt
+    figure: bool = False  # its quote is words inside a figure, so it isn't verified
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,8 @@ def doubt(cell: Cell) -> str | None:
     """A word to show beside a value that can't be taken as it stands."""
     if cell.value is None or not (cell.note or (cell.value != NOT_STATED and not cell.verified)):
         return None
+    if cell.figure:
+        return FROM_A_FIGURE
     return "see note" if cell.verified or cell.value == NOT_STATED else "unverified"
 
 

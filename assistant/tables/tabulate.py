@@ -50,8 +50,7 @@ class Tabulation:
         self._entries, self._within = selected(memory, within), [within] if isinstance(within, str) else within
         self._room = room_for_paper(self._columns, setup.context_tokens)
         cells = Cells(memory)
-        # A paper's text is read again when its turn comes, so that a large selection is never all in memory.
-        self._rows = {entry.key: cells.row(Paper.read(memory, entry), self._columns) for entry in self._entries}
+        self._rows = {entry.key: cells.row(entry, self._columns) for entry in self._entries}
         self._spendings: list[Spending] = []
         self._errors: list[ModelError] = []  # since the last success
         self._warnings: list[str] = []
@@ -105,9 +104,10 @@ class Tabulation:
         paper = Paper.read(self._memory, entry)
         extraction = Extraction(paper, self._wanted(entry), self._room)
         cells = extraction.cells((yield from spending.request(extraction.request())))
-        for column, cell in cells.items():
-            remember(self._setup.conversation, asked, paper, column, cell)
-        self._rows[entry.key] = replace(row := self._rows[entry.key], cells=row.cells | cells)
+        for column, (cell, claim) in cells.items():
+            remember(self._setup.conversation, asked, entry, column, cell, claim)
+        new = {column: cell for column, (cell, _) in cells.items()}
+        self._rows[entry.key] = replace(row := self._rows[entry.key], cells=row.cells | new)
 
     def _complaints(self, error: BaseException | None) -> Iterator[Notice]:
         if error is None:

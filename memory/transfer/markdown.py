@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from memoranda.memory.citations.current import Current
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Session, Turn
@@ -12,7 +13,8 @@ from memoranda.text.words import words
 
 
 def write_markdown(tx: Transaction, folder: Path) -> list[Path]:
-    return [_write_session(folder, tx.project, found, tx.turns.of(found.id)) for found in tx.sessions.latest(None)]
+    current, sessions = Current(tx), tx.sessions.latest(None)
+    return [_write_session(folder, tx.project, found, current.turns(tx.turns.of(found.id))) for found in sessions]
 
 
 def _write_session(folder: Path, project: str, session: Session, said: Sequence[Turn]) -> Path:

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from memoranda import tool
-from memoranda.assistant.decision import decision_schema, read_decision
+from memoranda.assistant.decision import MistakeError, decision_schema, read_decision
 from memoranda.assistant.models.protocol import Reply
 
 ACTING = {"thought": "a", "plan": ["b"], "actions": [{"name": "run", "args": {"code": "print(2**20)"}}]}

@@ -3,12 +3,14 @@
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from memoranda.documents.read import Document, Page
 from memoranda.documents.reference import Reference
-from memoranda.text.quote_match import Quotable, QuotablePages
+from memoranda.evidence.check.quotes import CitedText
+from memoranda.evidence.citation import Citation
+from memoranda.text.quote_match import Quotable
 from memoranda.text.words import url_readings
 
 _WEB = re.compile(r"https?://", re.IGNORECASE)
@@ -29,7 +31,7 @@ class SourceText:
     reference: Reference | None = None  # what is known of it as a work
     key: str | None = None  # of its document in the library
     reading: threading.Lock = field(default_factory=threading.Lock, repr=False, compare=False)
-    _quotable: QuotablePages | None = field(default=None, repr=False, compare=False)
+    _cited: CitedText | None = field(default=None, repr=False, compare=False)
     _quotable_snippets: list[Quotable] = field(default_factory=list, repr=False, compare=False)
 
     @property
@@ -38,19 +40,20 @@ class SourceText:
         return "web" if self.web else "tool" if self.url.startswith("tool:") else "document"
 
     def replace_pages(self, pages: list[Page]) -> None:
-        self.pages, self._quotable = pages, None
+        self.pages, self._cited = pages, None
 
-    def page_with(self, quote: str) -> Page | None:
-        """The page on which `quote` starts."""
-        if not self.pages:
-            return None
-        self._quotable = self._quotable or QuotablePages([page.text for page in self.pages])
-        place = self._quotable.find(quote)
-        return None if place is None else self.pages[place]
+    @property
+    def cited(self) -> CitedText:
+        """Its pages, for quotes to be looked for in."""
+        self._cited = self._cited or CitedText(self.pages)
+        return self._cited
 
-    def in_snippets(self, quote: str) -> bool:
+    def checked(self, citation: Citation) -> Citation:
+        """Against its pages, or else its snippets."""
+        if (found := self.cited.checked(citation)).stands:
+            return found
         self._quotable_snippets += map(Quotable, self.snippets[len(self._quotable_snippets) :])
-        return any(snippet.holds(quote) for snippet in self._quotable_snippets)
+        return replace(found, verified=any(snippet.holds(citation.quote) for snippet in self._quotable_snippets))
 
 
 class Sources:

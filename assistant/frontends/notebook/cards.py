@@ -7,8 +7,9 @@ from html import escape
 from typing import Any
 
 from memoranda.assistant.context.fencing import author_of, date_of
-from memoranda.assistant.events import Acting, Result, Source, Step
+from memoranda.assistant.events import Acting, Result, Step
 from memoranda.assistant.frontends.safe_html import safe_html
+from memoranda.evidence.citation import Citation
 from memoranda.files.file import File, size_text
 from memoranda.memory.types import Hit, Hits
 from memoranda.text.clean import storable
@@ -52,9 +53,9 @@ def warning(text: str) -> str:
     return f'<div style="{_WARNING}">{escape(text, quote=False)}</div>'
 
 
-def answer(text: str, sources: Sequence[Source], images: Sequence[str] = ()) -> str:
+def answer(text: str, sources: Sequence[Citation], images: Sequence[str] = ()) -> str:
     listed = "".join(map(_source, sources))
-    if sources and all(source.verified and source.url.startswith("memory:") and not source.label for source in sources):
+    if sources and all(source.verified and source.of_conversation and not source.label for source in sources):
         listed = _folded(f"{counted(len(sources), 'quote')} from memory, verified", listed)
     plots = (f'<img alt="Plot" style="max-width:100%" src="data:image/png;base64,{escape(png)}">' for png in images)
     return "".join([safe_html(text), *plots, listed])
@@ -154,7 +155,7 @@ def _file(file: File) -> str:
     return f'<div style="{_ITEM}">{heading}{quiet(str(file.path))}</div>'
 
 
-def _source(source: Source) -> str:
+def _source(source: Citation) -> str:
     about, place = escape(" ".join(_about(source))), escape(source.url)
     if source.url.lower().startswith(("http://", "https://")):
         place = f'<a href="{place}" target="_blank" rel="noopener noreferrer">{place}</a>'
@@ -164,15 +165,17 @@ def _source(source: Source) -> str:
     return f'<div style="{_ITEM if source.verified else _WARNING}">{heading}{quiet(_quoted(source))}</div>'
 
 
-def _about(source: Source) -> list[str]:
+def _about(source: Citation) -> list[str]:
     if source.label:  # it has the page
         return [f"[{source.marker or '?'}]", source.label, *(["·", source.title] if source.title else [])]
     page = f"(page {source.page})" if source.page else ""
     return list(filter(None, [f"[{source.marker or '?'}]", source.title, page]))
 
 
-def _quoted(source: Source) -> str:
-    verdict = "✓ verified" if source.verified else "✗ unverified"
+def _quoted(source: Citation) -> str:
+    if source.figure:
+        return f"{source.status}: {source.quote}".removesuffix(": ")
+    verdict = f"{'✓' if source.verified else '✗'} {source.status}"
     return f"{verdict}: “{source.quote}”" if source.quote else verdict
 
 

@@ -8,9 +8,11 @@ from nbformat import v4
 from pydantic import TypeAdapter, ValidationError
 
 from memoranda.assistant.context.fencing import author_of, date_of
-from memoranda.assistant.events import Source, Step
+from memoranda.assistant.events import Step
 from memoranda.assistant.frontends.notebook import cards
+from memoranda.assistant.research.stored import shown_text
 from memoranda.errors import InputError
+from memoranda.evidence.citation import read_citations
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Turn
 
@@ -21,7 +23,7 @@ network. Read each cell before you run it.
 Outputs are those of the original run. Code that read an attached or saved file needs it in this folder, \
 and code that used a notebook's variable needs it defined first."""
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_STEPS, _SOURCES = TypeAdapter(list[Step]), TypeAdapter(list[Source])
+_STEPS = TypeAdapter(list[Step])
 
 _format: Any = v4  # it has no annotations
 
@@ -43,15 +45,18 @@ def _cells(turn: Turn) -> Iterator[Any]:
         return  # a step of a run, stored a second time to be recalled
     try:
         steps = _STEPS.validate_python(turn.details.get("steps", []))
-        sources = _SOURCES.validate_python(turn.details.get("sources", []))
     except ValidationError:  # an imported file's details can hold anything
-        steps, sources = [], []
+        steps = []
 
     heading = cards.quiet(f"{author_of(turn.role, turn.speaker)} · {date_of(turn.at)}")
     if turn.role == "assistant":
         saved = ", ".join(turn.checked.get("files", []))
         yield from map(_step_cell, steps)
-        yield _text_cell(heading, cards.answer(turn.text, sources), cards.quiet(f"Saved {saved}") if saved else "")
+        yield _text_cell(
+            heading,
+            cards.answer(shown_text(turn), read_citations(turn.details.get("sources"))),
+            cards.quiet(f"Saved {saved}") if saved else "",
+        )
     else:
         yield _text_cell("<hr>", heading, cards.words(turn.text))
         yield from map(_step_cell, steps)  # those of a run that was interrupted

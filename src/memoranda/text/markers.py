@@ -87,9 +87,14 @@ def without_markers(text: str, *, numbers: bool = True) -> str:
     return _replaced(text, dropped) if "[" in text else text
 
 
+def without_code(text: str) -> str:
+    """With its code blanked out, so that all else keeps its place."""
+    return re.sub(_CODE, lambda found: " " * len(found[0]), text, flags=re.DOTALL | re.MULTILINE)
+
+
 def links_in(text: str) -> list[str]:
     """The URLs outside code."""
-    return urls_in(re.sub(_CODE, " ", text, flags=re.DOTALL | re.MULTILINE))
+    return urls_in(without_code(text))
 
 
 def quotations_in(text: str) -> list[Quotation]:

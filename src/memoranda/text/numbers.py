@@ -20,8 +20,10 @@ _FIGURE = (
     rf"(?: (?P<scale>{_SCALE}))?)(?P<suffix> ?(?:{'|'.join(_SUFFIXES)})\b)?"
 )
 _NUMBER = re.compile(_FIGURE)
-# GPT-4, CO2, v1.5 and Table 2 are names.
-_NAME = r"(?:Table|Figure|Fig\.|Section|Equation) \d+(?:\.\d+)*|[A-Za-z]+\d[\w.]*+|[A-Z][A-Za-z]*+-\d[\w.]*+"
+# GPT-4, CO2, v1.5, Table 2, p. 4 and type 1 are names.
+_PLACE = r"\b(?i:(?:table|figure|section|equation|appendix|chapter|page|type)s?|(?:figs?|eqs?|pp?)\.)"
+_ONE = r"\d++(?:\.\d+)*+(?! ?%)"
+_NAME = rf"{_PLACE} ?{_ONE}(?:(?:[-–]| and )\d{{1,2}}\b(?![.,]\d| ?%))?|[A-Za-z]+\d[\w.]*+|[A-Z][A-Za-z]*+-\d[\w.]*+"
 _NAME_OR_NUMBER = re.compile(rf"{_NAME}|[A-Za-z]++|{_FIGURE}", re.ASCII)
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(list(_UNITS)[1:10])})\b)?|{'|'.join(_UNITS)})\b"
 _BELOW_1000 = rf"(?:{_BELOW_100}|a(?= (?:hundred|{_SCALE})\b))(?: hundred\b(?:(?: and)? {_BELOW_100})?)?"
@@ -29,6 +31,8 @@ _SPELT = re.compile(
     rf"\b(?P<words>{_BELOW_1000}(?: (?:{_SCALE})\b(?: {_BELOW_1000})?){{0,4}})(?P<measure> per ?cent| times|-?fold)?",
     re.ASCII | re.IGNORECASE,
 )
+_INTERVAL = r"(?:[CU]r?Is?|HDI|HPD|IC|KI|(?i:confidence|credible|uncertainty|prediction))\b"
+_LEVEL = re.compile(rf"(?<![\d.])(\d\d(?:\.\d+)?) ?%[ -]?{_INTERVAL}|\bCI ?\(?(\d\d) ?%")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)")
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
@@ -36,6 +40,9 @@ _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
 
 def unsupported_numbers(claim: str, quotes: Iterable[str], computed: Iterable[str] = ()) -> list[str]:
     """The numbers of `claim` that no quote holds, and that no computed number rounds to, units aside."""
+    quotes = list(quotes)
+    if not any(map(_LEVEL.search, quotes)):  # the usual level, which papers state once and then leave out
+        claim = _LEVEL.sub(lambda found: " " if "95" in found.groups() else found[0], claim)
     quoted = {value for quote in quotes for value in _values_in(quote)}
     results = {value for output in computed for value in _values_in(output)}
 

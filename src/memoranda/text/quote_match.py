@@ -10,6 +10,7 @@ from itertools import accumulate
 from memoranda.text.clean import storable
 
 _BREAK = "\xad"  # where a line's end may have split a word: it stands for a hyphen or for nothing
+_BORDER = "\ue002"  # of a table's cell. A quote may have a space for any number of them, or else each as "|"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"  # Thai, Lao, Japanese, Chinese
 _WORD = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"  # \w lacks accents and Indic vowels
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
@@ -47,6 +48,10 @@ _MID_WORD = re.compile(
         ]
     )
 )
+RULE_ROW = re.compile(r"^[^\S\n]*\|(?=[^\n]*--)[-|: ]*$\n?", re.MULTILINE)
+_ROW = re.compile(r"^[^\S\n]*\|.*", re.MULTILINE)
+_TABLE = re.compile(r"(?:^[^\S\n]*\|.*\n?)+", re.MULTILINE)
+_EMPTY_CELLS = 200  # that a match may pass over
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _BLOCK = 2048  # characters
 _IN_WORD = re.compile(_WORD)
@@ -67,20 +72,36 @@ class Quotable:
     """
 
     def __init__(self, text: str) -> None:
-        self._text = _folded(text)
+        self._given, self._text = text, _folded(text)
         blocks = [_letters(self._text[at : at + _BLOCK]) for at in range(0, len(self._text), _BLOCK)]
         self._ends = list(accumulate(map(len, blocks)))
         self.letters = "".join(blocks)
 
     def holds(self, quote: str) -> bool:
-        return self.find(quote) is not None
+        return self.find(quote) is not None or self.holds_rows(quote)
+
+    def holds_rows(self, quote: str) -> bool:
+        """Whether `quote` is rows of one table, perhaps under its caption, with the rows between them left out."""
+        lines = [line for line in RULE_ROW.sub("", quote).split("\n") if _letters(line)]
+        if len(lines) < 2 or "|" not in lines[-1] or self.find(lines[-1]) is None:
+            return False
+        caption = "" if "|" in lines[0] else lines.pop(0)
+        for table in _TABLE.finditer(self._given):
+            before = self._given[: table.start()].rstrip().rpartition("\n\n")[2]
+            after = self._given[table.end() :].lstrip().partition("\n\n")[0]
+            rows = iter(table[0].split("\n"))  # so that their order holds
+            if all(any(_is_row(row, line) for row in rows) for line in lines) and (
+                not caption or contains_quote(before, caption) or contains_quote(after, caption)
+            ):
+                return True
+        return False
 
     def find(self, quote: str, start: int = 0) -> int | None:
         """How many of the text's letters come before `quote`. The first `start` of them are known not to hold it."""
         quote, letters = _prepared(quote)
         if not letters or len(quote) > 3 * len(self._text):
             return None
-        reach = 3 * len(quote)  # a match has at most two characters for each of the quote's
+        reach = 3 * len(quote) + _EMPTY_CELLS  # a match has at most two characters for each of the quote's
         while (at := self.letters.find(letters[1:], start)) >= 0:  # the first may be recased
             block = bisect_right(self._ends, at)
             if found := self._match(quote, block * _BLOCK - reach, (block + 1) * _BLOCK + reach):
@@ -112,7 +133,10 @@ class QuotablePages:
     def find(self, quote: str) -> int | None:
         """The place, among the texts, of the page on which `quote` starts."""
         if quote not in self._found:  # a run asks again when it stores the citation
-            self._found[quote] = self._search(quote)
+            place = self._search(quote)
+            if place is None and "|" in quote:
+                place = next((at for at, page in enumerate(self._pages) if page.holds_rows(quote)), None)
+            self._found[quote] = place
         return self._found[quote]
 
     def _search(self, quote: str) -> int | None:
@@ -142,15 +166,26 @@ def _compiled(quote: str) -> re.Pattern[str]:
     return re.compile("".join(_pattern(quote)))
 
 
+def _is_row(row: str, line: str) -> bool:
+    """All of it, or a value could be put under another row's heading."""
+    return _letters(_folded(row)) == _letters(_folded(line)) and Quotable(row).find(line) is not None
+
+
 def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text)
 
 
 def _folded(text: str) -> str:
     text = re.sub(r"[^\0-\x7f]", lambda found: _fold(found[0]), unicodedata.normalize("NFC", storable(text)))
+    if "|" in text:
+        text = _ROW.sub(_with_borders, RULE_ROW.sub("", text)).replace("\\|", "|")
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text
+
+
+def _with_borders(row: re.Match[str]) -> str:
+    return _BORDER.join(cell.strip() for cell in re.split(r"(?<!\\)\|", row[0]))
 
 
 @cache
@@ -177,6 +212,8 @@ def _pattern(quote: str) -> Iterator[str]:
             yield _gap(before, quote[at : at + 2], spaced=quote[at - 1] == " ")
         if character in "'\"":
             yield "['\"]"
+        elif character in ("|", _BORDER):
+            yield f"[|{_BORDER}]"
         elif character in _UNITS:
             yield _UNITS[character]
         elif character in "-—":
@@ -196,8 +233,10 @@ def _pattern(quote: str) -> Iterator[str]:
 def _gap(before: str, after: str, *, spaced: bool) -> str:
     if _BREAK in (before[-1], after[0]):
         return ""
+    if {"|", _BORDER} & {before[-1], after[0]}:  # a quote that has borders must have those of empty cells too
+        return " ?"
     between_words = _IN_WORD.match(before[-1]) and _IN_WORD.match(after)  # "not able" is not "notable"
     in_number = re.search(r"(?:\.|\d,)\|\d|\d\|[.,]\d", f"{before}|{after}")  # "3, 500" is not "3,500"
     if between_words or in_number:
-        return " " if spaced else f"{_BREAK}?"
-    return " ?"
+        return f"[ {_BORDER}]+" if spaced else f"{_BREAK}?"
+    return f"[ {_BORDER}]*" if spaced else " ?"

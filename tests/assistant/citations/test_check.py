@@ -3,12 +3,12 @@ import threading
 import pytest
 
 from memoranda import Assistant, Memory
-from memoranda.assistant.citations.check import links_in, markers_in
 from memoranda.assistant.citations.recheck import recheck
 from memoranda.assistant.models.protocol import Profile
 from memoranda.assistant.run.run import NO_SEARCH_RESULTS
 from memoranda.errors import InputError, ModelError
 from memoranda.memory.journal import Journal
+from memoranda.text.markers import links_in, markers_in
 from support.pdf import make_pdf
 from support.scripted import ScriptedModel, act, answer, call, text_of
 from support.site import Reply, article

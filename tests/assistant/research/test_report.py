@@ -8,6 +8,7 @@ import pytest
 from memoranda.assistant.research.compose import Circumstances, compose
 from memoranda.assistant.research.draft import Draft
 from memoranda.assistant.research.evidence import Evidence, Finding
+from memoranda.evidence.citation import read_citations
 
 ALDER = {
     "title": "Mulch on 3 clays",
@@ -18,14 +19,15 @@ ALDER = {
 
 
 def cited(marker, url, quote, page=None, title="", **more):
-    return {"marker": marker, "url": url, "title": title, "quote": quote, "verified": True, "page": page} | more
+    stored = {"marker": marker, "url": url, "title": title, "quote": quote, "verified": True, "page": page} | more
+    return read_citations([stored])[0]
 
 
 FIRST = [
     cited("1", "https://a.test/a.pdf", "Mulch cut evaporation by 31%.", 4, reference=ALDER),
     cited("2", "https://b.test/", "We saw a cut of 18%.", title="50% of <b>\\input{x}</b>\n# Farms"),
 ]
-SECOND = [cited("1", "https://doi.org/10.5555/A", "We followed 1,200 plots.", 2, reference={"retracted": True})]
+SECOND = [cited("1", "https://doi.org/10.5555/A", "We followed 1,200 plots.", 2, retracted=True)]
 
 
 def report(summary, **draft):

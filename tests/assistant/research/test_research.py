@@ -6,6 +6,7 @@ from memoranda.assistant.research.depth import depth_named
 from memoranda.assistant.research.events import Advanced, Planned
 from memoranda.assistant.research.stored import stored_report
 from memoranda.errors import InputError, ModelError
+from memoranda.memory.citations.upgrade import upgrade
 from memoranda.memory.journal import Journal
 from support.researcher import QUOTES, TRIALS, Researcher, add_trial, extract, fail_on, stage_of
 from support.scripted import act, answer, call, text_of
@@ -161,6 +162,8 @@ def test_a_research_that_the_first_release_left_unfinished_resumes(memory, resea
     journal.write("old", "Sub-questions:\n- heat?\n- colour?", role="assistant", details={"research": "plan"})
     details = {"research": "finding", "steps": [], "warnings": [], "sources": [cited | {"page": None, "stored": None}]}
     journal.write("old", "heat?\n\nHot. [1]", role="assistant", mark="echo", details=details)
+    with memory.record.write() as tx:
+        upgrade(tx)
     result = research()
     assert (result.session, researcher.started) == ("old", ["colour", "cost"])
     assert [source.quote for source in result.sources] == list(QUOTES.values())

@@ -109,7 +109,7 @@ def test_a_quote_is_checked_against_its_own_paper(tabulate):
 
     table = tabulate(within=["alder"], reply=careless)
     size, result = cells(table, "alder").values()
-    assert (size.verified, size.page, result.note) == (False, None, "The quote doesn't hold 13.")
+    assert (size.verified, size.page, result.note) == (False, None, "Unchecked: 13 not in its quotes.")
     assert "| Alder 2019 | 120 **[unverified]** | 13% (p. 3) **[see note]** |" in table.markdown()
     assert "marked unverified" in table.warnings[0]
 

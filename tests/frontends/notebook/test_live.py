@@ -5,10 +5,11 @@ import queue
 import lxml.html
 import pytest
 
-from memoranda.assistant.events import Answered, Result, Source, Text, Usage, Waiting, Withdrawn
+from memoranda.assistant.events import Answered, Result, Text, Usage, Waiting, Withdrawn
 from memoranda.assistant.frontends.notebook import live
+from memoranda.evidence.citation import Citation
 
-CITED = Source("1", "library:soler2014", "Mulch on clay", "41 hours", True, 4, "soler2014", "Soler 2014, p. 4")
+CITED = Citation("1", "library:soler2014", "Mulch on clay", "41 hours", True, 4, "soler2014", "Soler 2014, p. 4")
 RESULT = Result("It drains in 41 hours [1].", "s", [], [], [CITED], [], Usage())
 
 

@@ -105,9 +105,12 @@ def recheck(
         note("This session has no verified quote from a page or file.")
     width = max((len(result.status) + 2 for result in results), default=0)
     for result in results:
-        out.whole((result.status.ljust(width), _STATUS_STYLES[result.status]), one_line(result.url))
+        out.whole(
+            (result.status.ljust(width), _STATUS_STYLES[result.status]),
+            one_line(f"{result.label}  {result.url}" if result.label else result.url),
+        )
         out.text((f"“{one_line(result.quote)}”", "dim"), lead=" " * width)
-        if result.retracted or result.status == "unreachable":
+        if result.retracted or result.removed or result.status == "unreachable":
             out.text((one_line(result.detail), "bold red" if result.retracted else ""), lead=" " * width)
 
 

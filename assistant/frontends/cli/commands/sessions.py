@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from memoranda.assistant.events import Source, Step
+from memoranda.assistant.events import Step
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out
 from memoranda.assistant.frontends.cli.console.views import (
@@ -18,9 +18,8 @@ from memoranda.assistant.frontends.cli.console.views import (
     show_step,
     when,
 )
+from memoranda.evidence.citation import read_citations
 from memoranda.memory.types import Session, Turn
-
-Record = TypeVar("Record", Step, Source)
 
 
 def sessions(
@@ -66,24 +65,26 @@ def _show_list(sessions: Sequence[Session]) -> None:
 
 
 def _show_turn(turn: Turn) -> None:
+    from memoranda.assistant.research.stored import shown_text
+
     out.text()
     page = turn.details.get("page")
     out.text(*byline(turn, one_line(turn.id), f"page {page}" if page else ""))
-    for step in _records(Step, turn.details.get("steps")):
+    for step in _steps(turn.details.get("steps")):
         show_step(out, step)
     if turn.role == "assistant":
-        out.markdown(turn.text)
+        out.markdown(shown_text(turn))
     else:
         out.text(turn.text)
     if turn.details.get("research") != "report":  # which lists its own
-        show_sources(_records(Source, turn.details.get("sources")), turn.text)
+        show_sources(read_citations(turn.details.get("sources")), turn.text)
 
 
-def _records(kind: type[Record], stored: object) -> list[Record]:
+def _steps(stored: object) -> list[Step]:
     """An imported file can hold anything in a turn's details. What isn't ours is left to --json."""
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        return list(map(TypeAdapter(kind).validate_python, stored)) if isinstance(stored, list) else []
+        return list(map(TypeAdapter(Step).validate_python, stored)) if isinstance(stored, list) else []
     except ValidationError:
         return []

@@ -43,7 +43,6 @@ from memoranda.assistant.frontends.cli.console.views import (
     show_step,
 )
 from memoranda.assistant.frontends.cli.options import open_memory
-from memoranda.assistant.models.protocol import profile_of
 from memoranda.errors import ModelError
 from memoranda.files.copy_out import check_folder, copy_out
 
@@ -127,7 +126,7 @@ class Watcher:
         if isinstance(event, Waiting):
             return Spinner(f"Waiting for {event.reason}", time.monotonic() + event.seconds, doing)
         model = self.assistant.model  # only the embedded one is asked: Gemini's notice is given out once
-        if isinstance(event, Notice) and profile_of(model).small and event.text == model.preparation():
+        if isinstance(event, Notice) and model.profile.in_process and event.text == model.preparation():
             return Spinner("")  # a download draws its own bar
         return Spinner(doing)
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from memoranda.assistant.events import Source, Step
+from memoranda.assistant.events import Step
 from memoranda.assistant.frontends.cli.console.terminal import Part, Screen, one_line, out
 from memoranda.documents.reference import cite
+from memoranda.evidence.citation import Citation
 from memoranda.files.file import File, size_text
 from memoranda.memory.types import Hit, Hits, Session, Turn
 
@@ -88,7 +89,7 @@ def show_step(screen: Screen, step: Step) -> None:
     screen.row(("  " + brief(step.output if step.ok else step.output.strip().rpartition("\n")[2]), "dim"))
 
 
-def show_sources(sources: Sequence[Source], answer: str) -> None:
+def show_sources(sources: Sequence[Citation], answer: str) -> None:
     """A memory's quote that stands in the answer isn't repeated."""
     if not sources:
         return
@@ -96,14 +97,14 @@ def show_sources(sources: Sequence[Source], answer: str) -> None:
     markers = [f"[{source.marker or '?'}]" for source in sources]
     width, said = max(map(len, markers)) + 1, one_line(answer)
     for marker, source in zip(markers, sources, strict=True):
-        remembered, quote = source.url.startswith("memory:"), one_line(source.quote)
-        verdict = ("verified", "green") if source.verified else ("unverified", "yellow")
+        remembered, quote = source.of_conversation, one_line(source.quote)
+        verdict = (source.status, "green" if source.verified and not source.removed else "yellow")
         title = brief(source.title) or ("" if source.url else "No source that this run met")
         place = one_line(source.url) + (f", page {source.page}" if source.page and not source.label else "")
         label = (f"{brief(source.label)}  " if source.label else "", "bold")
         out.text(verdict, "  ", label, title and f"{title}  ", (place, "dim"), lead=(marker.ljust(width), "cyan"))
         if quote and not (remembered and quote in said):
-            out.text((f"“{quote}”", "dim"), lead=" " * width)
+            out.text((quote if source.figure else f"“{quote}”", "dim"), lead=" " * width)
 
 
 def show_files(screen: Screen, files: Sequence[File]) -> None:

@@ -1,0 +1,85 @@
+"""A claim: one sentence, or one cell of a table, and the citations that it rests on."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from memoranda.evidence.citation import Citation
+from memoranda.text.clean import shortened
+from memoranda.text.markers import Group, marker_groups
+from memoranda.text.words import sentences
+
+_SHOWN_CHARACTERS = 120
+_ABBREVIATION = re.compile(r"\b(?:et al|vs|cf|e\.g|i\.e|Figs?|Eqs?|Dr|St|pp?|[A-Z])\.$")
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str  # with its markers
+    sources: Sequence[Citation] = ()
+    start: int = 0  # in the text that holds it
+    faults: Sequence[str] = ()  # what `check` found
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def markers(self) -> list[str]:
+        return [marker for group in marker_groups(self.text) for marker in group.markers]
+
+    @property
+    def bare(self) -> str:
+        """Without its markers."""
+        text = self.text
+        for start, stop, _ in reversed(joined_groups(text)):
+            text = text[:start].removesuffix(" ") + text[stop:]
+        return text
+
+    @property
+    def warning(self) -> str:
+        return f"Unchecked in “{shortened(self.bare, _SHOWN_CHARACTERS)}”: {'; '.join(self.faults)}."
+
+    @property
+    def from_a_figure(self) -> bool:
+        return any(source.figure for source in self.sources)
+
+
+def claims_in(text: str, citations: Sequence[Citation]) -> list[Claim]:
+    """Each sentence, with those of `citations` whose markers it has."""
+    claims = []
+    for start, stop in _sentences(text):
+        markers = Claim(text[start:stop]).markers
+        claims.append(Claim(text[start:stop], [each for each in citations if each.marker in markers], start))
+    return claims
+
+
+def joined_groups(text: str) -> list[Group]:
+    """[1][2] and [1], [2] are one group."""
+    groups: list[Group] = []
+    for group in marker_groups(text):
+        if groups and not text[groups[-1].stop : group.start].strip(", "):
+            groups[-1] = Group(groups[-1].start, group.stop, [*groups[-1].markers, *group.markers])
+        else:
+            groups.append(group)
+    return groups
+
+
+def _sentences(text: str) -> Iterator[tuple[int, int]]:
+    """Markers after a sentence's full stop are still its own."""
+    closing = {start: stop for start, stop, _ in joined_groups(text)}
+    start = stop = 0
+    for sentence in sentences(text):
+        stop = text.index(sentence, stop) + len(sentence)
+        following = _after_space(text, stop)
+        end = closing.get(following, stop)
+        goes_on = _ABBREVIATION.search(sentence[-10:]) and following < len(text) and "\n" not in text[stop:following]
+        if end > start and not goes_on:
+            yield start, end
+            start = _after_space(text, end)
+
+
+def _after_space(text: str, place: int) -> int:
+    while text[place : place + 1].isspace():
+        place += 1
+    return place
