@@ -4,7 +4,7 @@ Code never touches the home, so the quota and the rules for names are the same w
 """
 
 from base64 import b64decode
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import count
 
@@ -25,9 +25,10 @@ class Exchange:
         self._held: dict[str, File] = {}  # what each name in the folder is a copy of
         self._borrowed: set[str] = set()  # those of them that are other sessions'
         self._unannounced: set[str] = set()
+        self._lent: list[str] = []  # for the present call alone
 
-    def send(self, code: str, attached: Collection[str], printed: Printed) -> str:
-        """Copy in this session's files, and those of others that `code` names. Returns the code to run."""
+    def send(self, code: str, attached: Collection[str], printed: Printed, lent: Mapping[str, bytes] = {}) -> str:
+        """Copy in this session's files, those of others that `code` names, and `lent`. Returns the code to run."""
         known, own = self._workspace.by_name(), {file.name: file for file in self._workspace.shelf.own()}
         # A file's path on this machine, which the user may have pasted, leads nowhere inside.
         for file in dict.fromkeys(known.values()):
@@ -49,12 +50,21 @@ class Exchange:
                 if name not in own:
                     self._unannounced.add(name)
         self._borrowed = self._held.keys() - own.keys()
+        self._lent = [name for name in lent if name not in attached and name not in self._held]
+        for name in self._lent:
+            try:
+                self._folder.write(name, lent[name])
+            except OSError as error:
+                printed.write_line(f"[{name} could not be copied in: {error}]")
         self._before = self._folder.listing()
         return code
 
     def collect(self, printed: Printed) -> bool:
         """Keep what the call wrote, and say so. False if a file that it wrote could not be kept."""
         listing, changed = self._changes()
+        for name in {*self._lent} - changed.keys():
+            with suppress(OSError):
+                self._folder.remove(name)
         if printed.plots and not any(name.lower().endswith(_PICTURES) for name in changed):
             self._write_plots(printed.plots, listing.stamps)
             listing, changed = self._changes()
