@@ -7,7 +7,7 @@ from memoranda.assistant.assistant import Assistant
 from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.decision import TEXT, MistakeError, object_of, read_json
 from memoranda.assistant.models import load_model
-from memoranda.assistant.models.onnx_llama.checkpoint import Checkpoint
+from memoranda.assistant.models.embedded.weights import Weights
 from memoranda.assistant.models.protocol import Message, Model, Reply, Request, stream_of
 from memoranda.assistant.models.remote import reply_in
 from memoranda.errors import MemorandaError
@@ -115,12 +115,9 @@ def _mcp_server(mcp: McpTools, name: str, settings: Settings) -> Check:
 
 
 def _embedded(check: str, name: str) -> Check:
-    checkpoint = Checkpoint(name.partition(":")[2])
-    if checkpoint.folder.is_dir():
-        return Check(check, True, f"{name} is ready on this machine. {_STRONGER}")
-    if work := checkpoint.work_ahead():
-        return Check(check, True, f"{name} is set up at its first use. {work} {_STRONGER}")
-    return Check(check, False, f"{name} can't be set up. Check the network, and that it names a plain Llama model.")
+    work = Weights(name.partition(":")[2]).work_ahead()
+    state = f"is set up at its first use. {work}" if work else "is ready on this machine."
+    return Check(check, True, f"{name} {state} {_STRONGER}")
 
 
 def _memory(settings: Settings) -> list[Check]:

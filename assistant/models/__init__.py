@@ -1,17 +1,17 @@
-"""Chat models: Gemini, Ollama, any OpenAI-compatible server, and one that runs in this process."""
+"""Chat models: Gemini, Ollama, any OpenAI-compatible server, and those that run on this machine."""
 
 from pkgutil import resolve_name
 
 from memoranda.assistant.models.protocol import Model
 from memoranda.errors import InputError
-from memoranda.settings import Settings
+from memoranda.settings import EMBEDDED_MODEL, Settings
 
 # By the prefix of a model's name. Each class takes the rest of the name, and the settings.
 PROVIDERS = {
     "gemini": "memoranda.assistant.models.gemini:GeminiModel",
     "openai": "memoranda.assistant.models.openai_compatible:OpenAIModel",
     "ollama": "memoranda.assistant.models.ollama:OllamaModel",
-    "local": "memoranda.assistant.models.onnx_llama.model:EmbeddedModel",
+    "local": "memoranda.assistant.models.embedded.model:EmbeddedModel",
 }
 
 
@@ -30,8 +30,8 @@ def load_model(name: str, settings: Settings) -> Model:
 
 def _load(name: str, settings: Settings) -> Model:
     provider, _, model = name.partition(":")
-    if not model or provider not in PROVIDERS:
-        forms = "gemini:NAME, openai:NAME, ollama:NAME or local:HUB_REPO_OR_PATH"
+    if provider not in PROVIDERS or not (model or name == EMBEDDED_MODEL):
+        forms = "gemini:NAME, openai:NAME, ollama:NAME, local or local:HUB_REPO_OR_PATH"
         raise InputError(f"{name!r} names no model. Write {forms}.")
     loaded: Model = resolve_name(PROVIDERS[provider])(model, settings)
     return loaded

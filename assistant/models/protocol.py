@@ -2,9 +2,9 @@
 
 import json
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, cast
 
 from memoranda.providers.retry import Wait as Wait
@@ -64,6 +64,8 @@ class Request:
     stop: threading.Event | None = None  # once it is set, nobody waits for the reply
     # Turns that the embedded model reads before `messages`. With `system` it keeps them on disk: no user's words.
     examples: Sequence[Message] = ()
+    output_tokens: int | None = None  # the most that the embedded model writes, in place of its usual limit
+    odds: int = 0  # how many of the likeliest first tokens to report, if the model `gives_odds`
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Reply:
     output_tokens: int = 0
     state: Any = None  # what the provider needs back with this turn, such as thought signatures
     cautions: Sequence[str] = ()  # the text of each Caution that came before it
+    cached_tokens: int = 0  # of the input, those that the embedded model didn't have to read again
+    odds: Mapping[str, float] = field(default_factory=dict)  # of first tokens, by their text, whatever a schema allows
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ class Profile:
     looks_back: bool = True  # it can retell past sessions; or else memory answers a look-back
     long_reports: bool = True  # it plans from what is known, and weighs findings in a report with sections
     in_process: bool = False  # `prepare` downloads and loads it, and draws its own progress
+    gives_odds: bool = False  # of its first token
     parallel: bool = True  # it serves several requests at once
     summarises: bool = True
     takes_images: bool = True
@@ -135,6 +140,7 @@ SMALL = Profile(
     looks_back=False,
     long_reports=False,
     in_process=True,
+    gives_odds=True,
     parallel=False,
     summarises=False,
     takes_images=False,

@@ -12,7 +12,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, 
 
 from memoranda.errors import InputError
 
-EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+EMBEDDED_MODEL = "local"
 GEMINI_MODEL = "gemini:gemini-flash-latest"
 GEMINI_SUMMARY_MODEL = "gemini:gemini-flash-lite-latest"
 

@@ -1,1 +1,0 @@
-"""The model that needs no key: a small Llama, run in this process."""
