@@ -1,13 +1,15 @@
 """Summaries that need no model: a session's from its own sentences, and the long-term one from the record."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import groupby
 
+from memoranda.memory.record.facts import CELL
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.sessions import TITLE_CHARACTERS
 from memoranda.text.clean import shortened
+from memoranda.text.statements import restates
 from memoranda.text.tokens import count_tokens
 from memoranda.text.words import content_words, sentences
 
@@ -20,6 +22,7 @@ _KINDS: dict[tuple[str, str], str] = {
     ("question", "user"): "open question",
     ("question", "assistant"): "open question",
 }
+_WITHDRAWN = "Something said here has been withdrawn."
 _FACT_SHARE = 0.7  # of the long-term summary; sessions get the rest
 
 
@@ -34,15 +37,44 @@ def summarise(tx: Transaction, session_id: str) -> None:
     if not turns:
         return
     said = [turn for turn in turns if not turn.mark and turn.role in ("user", "assistant")]
-    chosen = _telling([(turn.speaker, text) for turn in said for text in sentences(turn.text[:_TURN_OPENING])])
+    is_removed = _removed_facts(tx, session_id)
+    spoken = [(turn.speaker, text) for turn in said for text in sentences(turn.text[:_TURN_OPENING])]
+    chosen = _telling([(speaker, text) for speaker, text in spoken if not is_removed(text)])
     summary = " ".join(
-        f"{speaker}: {' '.join(shortened(text, 200) for _, text in spoken)}"
-        for speaker, spoken in groupby(chosen, key=lambda sentence: sentence[0])
+        f"{speaker}: {' '.join(shortened(text, 200) for _, text in run)}"
+        for speaker, run in groupby(chosen, key=lambda sentence: sentence[0])
     )
     if session.reflected:
         summary = f"{shortened(session.summary, _KEPT)} Later: {summary}" if summary else session.summary
     title = session.title or shortened(chosen[0][1] if chosen else turns[0].text[:_TURN_OPENING], TITLE_CHARACTERS)
     tx.sessions.save(session._replace(title=title, summary=summary, summarised=max(keys.values())))
+    _drop(tx, session_id, is_removed)
+
+
+def drop_removed_facts(tx: Transaction, session_id: str) -> None:
+    """The session's summary and title lose the sentences that give a fact which the user has removed."""
+    _drop(tx, session_id, _removed_facts(tx, session_id))
+
+
+def _drop(tx: Transaction, session_id: str, is_removed: Callable[[str], bool]) -> None:
+    if (session := tx.sessions.find(session_id)) is None:
+        return
+    said = sentences(session.summary)
+    kept = [sentence for sentence in said if not is_removed(sentence)]
+    if kept != said or is_removed(session.title):
+        summary = " ".join(kept) or _WITHDRAWN
+        title = shortened(summary, TITLE_CHARACTERS) if is_removed(session.title) else session.title
+        tx.sessions.save(session._replace(title=title, summary=summary))
+
+
+def _removed_facts(tx: Transaction, session_id: str) -> Callable[[str], bool]:
+    """Whether a text gives one. Where it was said, a summary may have put it in any words."""
+    removed = {
+        (fact.text, fact.subject, fact.session == session_id)
+        for fact, standing in tx.facts.removed()
+        if fact.session == session_id or not (standing.history or "").startswith(CELL)
+    }
+    return lambda text: any(restates(text, fact, subject, on_topic=here) for fact, subject, here in removed)
 
 
 def long_term_summary(tx: Transaction, budget: int) -> str:

@@ -4,30 +4,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
+from memoranda.memory.facts.removal import is_withdrawn
 from memoranda.memory.facts.repeats import own_words
 from memoranda.memory.facts.versions import place
-from memoranda.memory.record.facts import Claim
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Fact, FactKind, Turn
 from memoranda.text.quote_match import contains_quote
 from memoranda.text.statements import statement
 
 
-def add_claims(tx: Transaction, turns: Sequence[Turn], claims: Sequence[Claim]) -> list[Fact]:
+def add_claims(tx: Transaction, turns: Sequence[Turn], claims: Sequence[ProposedFact]) -> list[Fact]:
     """Keep the claims that one of `turns` supports. Returns those that say something new."""
     added = []
     for claim in claims:
         if claim.kind not in get_args(FactKind) or not claim.text.strip():
             continue
         claim = replace(claim, subject=" ".join((claim.subject or claim.text).lower().split()), text=claim.text.strip())
-        if witnesses := [turn for turn in turns if _supports(tx, turn, claim)]:
+        if witnesses := [turn for turn in turns if _supports(tx, turn, claim) and not is_withdrawn(tx, turn, claim)]:
             turn = max(reversed(witnesses), key=lambda turn: turn.role == "user")
             if turn.role == "user" or not _is_known(tx, claim):
                 added.append(place(tx, turn, claim))
     return [fact for fact in added if fact]
 
 
-def _supports(tx: Transaction, turn: Turn, claim: Claim) -> bool:
+def _supports(tx: Transaction, turn: Turn, claim: ProposedFact) -> bool:
     if turn.mark or not contains_quote(turn.text, claim.quote):
         return False
     if turn.role == "user":
@@ -42,8 +43,8 @@ def _supports(tx: Transaction, turn: Turn, claim: Claim) -> bool:
     return not any(contains_quote(other.text, claim.quote) for other in shown)
 
 
-def _is_known(tx: Transaction, claim: Claim) -> bool:
-    """Whether it only gives back a fact, current or superseded, under whatever subject."""
+def _is_known(tx: Transaction, claim: ProposedFact) -> bool:
+    """Whether it only gives back a fact, current, superseded or removed, under whatever subject."""
     new, subject = statement(claim.text), statement(claim.subject).terms
     for fact in tx.facts.all():
         old = statement(fact.text)

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from memoranda.memory.facts.removal import drop_from_summaries
 from memoranda.memory.facts.repeats import repeats
 from memoranda.memory.facts.versions import pin, place
 from memoranda.memory.keeper import Keeper
-from memoranda.memory.record.facts import Claim, Standing, fact_id
+from memoranda.memory.record.facts import ProposedFact, Standing, fact_id
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import FactKind
 
@@ -23,6 +24,8 @@ class FactLine(BaseModel):
     history: str | None = None  # format 1 has neither this nor the next two
     version: str | None = None
     current: bool = True
+    removed: bool = False
+    whose: str | None = None
 
 
 class FactKeeper(Keeper):
@@ -52,11 +55,19 @@ def mend(tx: Transaction) -> None:
 
 
 def _restore(tx: Transaction, line: FactLine) -> None:
-    claim = Claim(line.kind, line.subject, line.claim, line.quote)
+    claim = ProposedFact(line.kind, line.subject, line.claim, line.quote)
     if line.history:
         # What is current here was said since the export, or is its own current version.
-        current = line.current and tx.facts.current_version(line.history) in (None, line.version)
-        tx.facts.add(line.turn, claim, Standing(line.history, line.version, current, line.pinned and current))
+        current = line.current and not line.removed and tx.facts.current_version(line.history) in (None, line.version)
+        tx.facts.add(
+            line.turn, claim, Standing(line.history, line.version, current, line.pinned and current, whose=line.whose)
+        )
+        name = fact_id(line.turn, claim)
+        if line.removed and tx.facts.find(name):
+            tx.facts.mark_removed([saying.id for saying in tx.facts.sayings(name)])
+        # The export may have brought an older summary.
+        if not tx.facts.find(name) and (turn := tx.turns.find(line.turn)):
+            drop_from_summaries(tx, line.claim, line.subject, {turn.session})
     elif (turn := tx.turns.find(line.turn)) and not tx.facts.find(fact_id(turn.id, claim)):
         place(tx, turn, claim, by_subject=True)
         if line.pinned and (fact := tx.facts.find(fact_id(turn.id, claim))):

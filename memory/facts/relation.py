@@ -7,7 +7,7 @@ is wrongly kept.
 import re
 from typing import Literal
 
-from memoranda.memory.record.facts import Claim
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.types import Fact
 from memoranda.text.statements import statement, values_changed
 
@@ -21,7 +21,7 @@ _CHANGE = re.compile(
 _ADDITION = re.compile(r"\b(?:also|as well|too|another|auch|aussi|también|também|также|тоже)\b|[也还]", re.IGNORECASE)
 
 
-def relation(claim: Claim, known: Fact, *, said_together: bool = False, said_before: bool = False) -> Relation:
+def relation(claim: ProposedFact, known: Fact, *, said_together: bool = False, said_before: bool = False) -> Relation:
     new, old = statement(claim.text), statement(known.text)
     named, same_subject = claim.replaces == known.id, claim.subject == known.subject
     if not same_subject and not _on_one_matter(claim, known):
@@ -52,7 +52,7 @@ def relation(claim: Claim, known: Fact, *, said_together: bool = False, said_bef
     return "contradicts" if changed or other_figure else "apart"
 
 
-def _on_one_matter(claim: Claim, known: Fact) -> bool:
+def _on_one_matter(claim: ProposedFact, known: Fact) -> bool:
     """For two subjects: one names the other's matter, or the two sentences have most of their words in common."""
     new, old = (statement(text).terms - statement(text).figures for text in (claim.text, known.text))
     new_subject, old_subject = statement(claim.subject).terms, statement(known.subject).terms

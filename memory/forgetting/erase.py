@@ -6,7 +6,8 @@ from dataclasses import replace
 from memoranda.errors import InputError
 from memoranda.memory.forgetting.matching import Needle
 from memoranda.memory.forgetting.plan import Plan, plan_id, plan_matching, plan_session
-from memoranda.memory.forgetting.redact import stand_in
+from memoranda.memory.forgetting.preview import Preview
+from memoranda.memory.forgetting.redact import GONE, speaker_id, stand_in
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.parts import keepers
 from memoranda.memory.record.record import Record, Transaction
@@ -58,21 +59,41 @@ class _Chosen:
     def __init__(self, tx: Transaction, plan: Plan, agreed: set[str] | None) -> None:
         self._tx = tx
         self._plan = plan = plan if agreed is None else plan.only(agreed)
-        losing = {turn.session for turn in plan.turns.values()}
-        whole = {session for session in losing if tx.turns.keys(session).keys() <= plan.turns.keys()}
-        self._going = Going(plan.turns.keys(), whole, plan.holds, plan.matching, losing=losing)
+        cut = {name: each.turn for name, each in plan.cuts.items() if name not in plan.turns}
+        shorter = {turn.session for turn in plan.turns.values()}
+        whole = {session for session in shorter if tx.turns.keys(session).keys() <= plan.turns.keys()}
+        losing = shorter | {turn.session for turn in cut.values()}
+        self._going = Going(plan.turns.keys(), whole, plan.holds, bool(plan.phrase), plan.cuts, losing, plan.phrase)
+        self._cut, self._renamed = list(cut.values()), sorted(plan.renamed - whole)
         self._held: list[tuple[Keeper, list[Held]]] = [
-            (keeper, [held for held in keeper.find(tx, self._going) if agreed is None or held.id in agreed])
+            (
+                keeper,
+                [held for held in keeper.find(tx, self._going) if agreed is None or agreed & {held.id, *held.follows}],
+            )
             for keeper in keepers()
         ]
-        self._renamed = sorted(plan.renamed - whole)
-        others = [held for _, found in self._held for held in found]
-        others += (Held("session id", stand_in(session), f"{session} is renamed") for session in self._renamed)
+        self.erasure = self._described()
+
+    def _described(self) -> Erasure:
+        tx, plan, preview = self._tx, self._plan, Preview(self._tx, self._going)
+        others = [preview.cut(turn, plan.cuts[turn.id].gone) for turn in self._cut]
+        others += (held for _, found in self._held for held in found)
+        others += (Held("session id", stand_in(session), session, "It is renamed.") for session in self._renamed)
+        losers: dict[str, list[str]] = {}
+        for turn in [*plan.turns.values(), *plan.redacted.values()]:
+            losers.setdefault(turn.session, []).append(turn.id)
+        for name, turns in plan.speakers.items():
+            text = f"Turns that keep their words, under the name {GONE}: {len(turns):,}."
+            others.append(Held("speaker", speaker_id(name), name, text))
+            for session in {turn.session for turn in turns}:
+                losers.setdefault(session, []).append(speaker_id(name))
         facts = [fact for fact in tx.facts.all() if fact.id in plan.facts or fact.turn in plan.turns]
-        summaries = sorted(plan.summaries | losing | {turn.session for turn in plan.redacted.values()})
-        ids = [*plan.turns, *(fact.id for fact in facts), *plan.redacted, *summaries, *(held.id for held in others)]
+        summaries = sorted(plan.summaries | losers.keys())
+        ids = [*plan.turns, *(held.id for held in others), *(fact.id for fact in facts), *plan.redacted, *summaries]
         turns = list(plan.turns.values())
-        self.erasure = Erasure(turns, facts, list(plan.redacted), summaries, others, list(dict.fromkeys(ids)))
+        erasure = Erasure(turns, facts, list(plan.redacted), summaries, others, list(dict.fromkeys(ids)))
+        items = preview.items(erasure, plan.redacted.values(), losers)
+        return replace(erasure, headline=preview.headline(erasure), items=items)
 
     def erase(self) -> None:
         tx, plan, erasure = self._tx, self._plan, self.erasure
@@ -82,10 +103,14 @@ class _Chosen:
         for keeper, found in self._held:
             keeper.erase(tx, [held.id for held in found], self._going)
         tx.facts.remove(facts)
-        for turn in plan.redacted.values():
+        spoken = [turn for turns in plan.speakers.values() for turn in turns]
+        renamed = {turn.id: replace(plan.redacted.get(turn.id, turn), speaker=GONE) for turn in spoken}
+        for turn in (plan.redacted | renamed).values():
             tx.turns.rewrite(turn)
+        tx.turns.retext(self._cut)
         tx.turns.remove(plan.turns)
-        tx.tombstones.touch([*erasure.ids, *(fact.turn for fact in erasure.facts)], tx.turns.removals())
+        touched = [*erasure.ids, *renamed, *self._going.losing, *(fact.turn for fact in erasure.facts)]
+        tx.tombstones.touch(touched, tx.turns.removals())
 
         erased: dict[str, set[str]] = {}
         for turn in plan.turns.values():

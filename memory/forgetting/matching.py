@@ -21,9 +21,11 @@ _MARKS = re.compile(
             r"\\(?=[^\w\s]|_)",
             r"(?<=\n)[ \t]*+(?:>|#++|[-+]) ",
             r"(?<=\w)-\n(?=\w)",  # a word broken at a line's end
+            rf"(?<={UNSPACED_RUN.pattern[:-1]})\n+(?={UNSPACED_RUN.pattern[:-1]})",
         ]
     )
 )
+_BARS = re.compile(r"(?<!\\)\|(?:[-|: ]*-[-|: ]*\|)?")  # of a table's cells, and its rule
 _EMPHASIS = re.compile(r"(\*{1,3}|`)(\w[^*`]+)\1")
 _GAP = re.compile(r"((?<=[^ -])[ -]+(?=[^ -]))")
 _OUR_ID = re.compile(r"(?:(?:source|session|\d{8})-|f)?[0-9a-f]{8,}|notes")
@@ -36,9 +38,12 @@ class Needle:
         typed = " ".join(_folded(text).split())
         if len(typed) < 2:
             raise InputError("Give at least two characters to match.")
-        self._pattern = re.compile("|".join(map(_pattern, {typed, _EMPHASIS.sub(r"\2", typed)})))
+        self.text, self.whole_words = text, whole_words
+        readings = {typed, _EMPHASIS.sub(r"\2", typed)}
+        if len(cells := " ".join(_BARS.sub(" ", typed).split())) > 1:
+            readings.add(cells)
+        self._pattern = re.compile("|".join(map(_pattern, readings)))
         self._bare = _bare(typed)
-        self._whole_words = whole_words
         self.met_inside_words = False  # whether some text so far has held it only there
 
     def __call__(self, text: str) -> bool:
@@ -48,7 +53,7 @@ class Needle:
                 return True
             found = True
         self.met_inside_words |= found
-        return found and not self._whole_words
+        return found and not self.whole_words
 
     def in_name(self, name: str) -> bool:
         """For an id. Random characters hold a short text only by chance."""
@@ -61,7 +66,7 @@ class Needle:
         text = _folded(text)
         if "](" not in text and self._bare not in _bare(text):  # a quick no; only a link's mark has letters
             return
-        for reading in {text, _MARKS.sub("", text)}:
+        for reading in {text, _MARKS.sub("", text), _MARKS.sub("", _BARS.sub(" ", text))}:
             reading, start = " ".join(reading.split()), 0
             while match := self._pattern.search(reading, start):
                 yield not (_within_word(reading, match.start()) or _within_word(reading, match.end()))

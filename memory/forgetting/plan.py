@@ -2,10 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from memoranda.memory.forgetting.copies import Copies, Run
+from memoranda.memory.forgetting.cuts import cuts_of
 from memoranda.memory.forgetting.matching import Needle
-from memoranda.memory.forgetting.redact import Holds, redacted, stand_in
+from memoranda.memory.forgetting.pointers import Pointers
+from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id, stand_in
+from memoranda.memory.keeper import Cut
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn, unknown
 from memoranda.text.jsonable import strings_in
@@ -19,9 +23,11 @@ _REPEATS = ("echo", "lookback")
 @dataclass
 class Plan:
     holds: Holds
-    matching: bool = False
+    phrase: tuple[str, bool] | None = None  # as in `Going`
     turns: dict[str, Turn] = field(default_factory=dict)  # by id
     redacted: dict[str, Turn] = field(default_factory=dict)  # turns that stay, with the text taken out
+    cuts: dict[str, Cut] = field(default_factory=dict)  # documents' turns that lose sentences
+    speakers: dict[str, list[Turn]] = field(default_factory=dict)  # names that hold the text, with their turns
     facts: set[str] = field(default_factory=set)  # beyond those of the turns
     summaries: set[str] = field(default_factory=set)  # sessions, beyond those of the turns
     renamed: set[str] = field(default_factory=set)  # sessions whose id holds the text
@@ -35,6 +41,8 @@ class Plan:
             self,
             turns={name: turn for name, turn in self.turns.items() if name in ids},
             redacted={name: turn for name, turn in self.redacted.items() if name in ids},
+            cuts={name: cut for name, cut in self.cuts.items() if name in ids},
+            speakers={name: turns for name, turns in self.speakers.items() if speaker_id(name) in ids},
             facts=self.facts.intersection(ids),
             summaries=self.summaries.intersection(ids),
             renamed={session for session in self.renamed if stand_in(session) in ids},
@@ -42,29 +50,41 @@ class Plan:
 
 
 def plan_matching(tx: Transaction, holds: Needle) -> Plan:
-    plan, named, shown = Plan(holds, matching=True), set(), set()
+    plan, named, shown = Plan(holds, (holds.text, holds.whole_words)), set(), set()
+    documents = set()
     for session in tx.sessions.all():
         if holds(session.title) or holds(session.summary):
             plan.summaries.add(session.id)
-        if holds(session.url or ""):
+        if session.kind != "document" and holds(session.url or ""):  # a document loses only that path
             named.add(session.id)
+        elif session.kind in ("document", "source"):
+            documents.add(session.id)
         if holds.in_name(session.id):
             plan.renamed.add(session.id)
-    for turn in tx.turns.all():
-        odd_names = holds.in_name(turn.id) or (turn.role not in _ROLES and holds(turn.role))
-        if holds(turn.text) or holds(turn.heading) or turn.session in named or odd_names:
-            plan.turns[turn.id] = turn
-        else:
+    for session_id, run in groupby(tx.turns.all(), key=lambda turn: turn.session):
+        turns = list(run)
+        plan.cuts |= cuts_of(turns, holds) if session_id in documents else {}
+        for turn in turns:
+            if session_id in documents:
+                goes = turn.id in plan.cuts and not plan.cuts[turn.id].turn.text
+            else:
+                goes = holds(turn.text) or holds(turn.heading) or session_id in named
+            if goes or holds.in_name(turn.id) or (turn.role not in _ROLES and holds(turn.role)):
+                plan.turns[turn.id] = turn
+                continue
             plan.redact(turn, holds, holds.in_name)
+            if turn.speaker not in (turn.role, GONE) and holds(turn.speaker):
+                plan.speakers.setdefault(turn.speaker, []).append(turn)
             shown |= {(used, turn.session) for used in turn.checked.get("uses", [])}
-    plan.summaries |= {session for used, session in shown if used in plan.turns}
+    plan.summaries |= {session for used, session in shown if used in plan.turns or used in plan.cuts}
     plan.facts = {fact.id for fact in tx.facts.all() if any(map(holds, (fact.text, fact.subject, fact.quote)))}
     return plan
 
 
 def plan_id(tx: Transaction, name: str) -> Plan:
     """A turn; or a fact with every turn that states it, which recall would otherwise still find."""
-    if (fact := tx.facts.find(name)) is None:
+    removed = (fact for fact, _ in tx.facts.removed() if fact.id == name)
+    if (fact := tx.facts.find(name) or next(removed, None)) is None:
         return _with_copies(tx, [tx.turns.find(name) or unknown("turn or fact", name, tx.project)])
     words = content_words(fact.text)
     same = [other for other in tx.facts.all() if other.id == name or (words and content_words(other.text) == words)]
@@ -72,7 +92,7 @@ def plan_id(tx: Transaction, name: str) -> Plan:
     originals = tx.turns.with_ids({other.turn for other in same})
     quotes = [Needle(other.quote.strip(" .!"), whole_words=True) for other in same if content_words(other.quote)[1:]]
     originals += (turn for turn in tx.turns.all() if turn.role == "user" and any(q(turn.text) for q in quotes))
-    return _with_copies(tx, [turn for turn in originals if turn.said_by == fact.said_by])
+    return _with_copies(tx, [turn for turn in originals if turn.said_by == fact.said_by or turn.id == fact.turn])
 
 
 def plan_session(tx: Transaction, session: str) -> Plan:
@@ -87,7 +107,7 @@ def plan_session(tx: Transaction, session: str) -> Plan:
 
 
 def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str] = ()) -> Plan:
-    """Add the answers that repeat the originals. What the user said elsewhere stays.
+    """Add the answers that cite or repeat the originals. What the user said elsewhere stays.
 
     An answer that was shown an original needs to share little with it. Any other later answer may have had it from the
     long-term summary, or from another assistant's memory: that must share more, which nothing that stays has said.
@@ -95,7 +115,7 @@ def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str]
     loose, strict = _copy_tests(tx, originals, former)
     plan = Plan(loose, turns={turn.id: turn for turn in originals})
     sessions = {turn.session for turn in originals}
-    versions = _versions(tx, sessions)
+    versions, pointers = _versions(tx, sessions), Pointers(tx, originals, former)
 
     def was_shown(turn: Turn) -> bool:
         used = any(name in plan.turns or name in former for name in turn.checked.get("uses", []))
@@ -117,15 +137,20 @@ def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str]
             if turn.id in plan.turns or (turn.role in _ORIGINS and turn.session not in versions):
                 continue
             shown = was_shown(turn)
-            if (shown and turn.mark in _REPEATS) or (loose if shown else test)(turn.text):
+            repeats = (shown and turn.mark in _REPEATS) or (loose if shown else test)(turn.text)
+            if repeats or pointers.lead_from(turn, plan.turns):
                 plan.turns[turn.id] = turn
     for turn, test in suspects:
         if turn.id not in plan.turns:
-            plan.redact(turn, loose if was_shown(turn) else test)
+            plan.redact(turn, _either(loose if was_shown(turn) else test, pointers.names))
             if was_shown(turn):
                 plan.summaries.add(turn.session)
-    plan.summaries |= {session for session, text in summaries.items() if strict(text)}
+    plan.summaries |= {session for session, text in summaries.items() if strict(text) or pointers.names(text)}
     return plan
+
+
+def _either(one: Holds, other: Holds) -> Holds:
+    return lambda text: one(text) or other(text)
 
 
 def _copy_tests(tx: Transaction, originals: list[Turn], former: Collection[str]) -> tuple[Copies, Copies]:
@@ -163,7 +188,7 @@ def _suspects(
             suspects.append((turn, loose))
         elif later and any(_shared(strict, turn)):
             suspects.append((turn, strict))
-        elif turn.checked.keys() & {"uses", "read"}:
+        elif turn.checked.keys() & {"uses", "read", "sources", "steps"}:
             suspects.append((turn, Copies()))
     return suspects
 

@@ -4,15 +4,30 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from memoranda.documents.reference import FIELDS
 from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Turn, TurnDetails
 
 Holds = Callable[[str], bool]
 
 GONE = "[forgotten]"
-_NAMES = {"uses", "read", "stored", "turn", "sha256", "images"}  # keys whose values are ids or data, not prose
+_NAMES = {"uses", "read", "stored", "work", "turn", "sha256", "images"}  # keys whose values are ids or data, not prose
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}
-_OF_A_CITATION = {"marker", "url", "title", "quote", "verified", "key", "label"}
+_OF_A_CITATION = {
+    "marker",
+    "url",
+    "title",
+    "quote",
+    "verified",
+    "key",
+    "label",
+    "reference",
+    "retracted",
+    "context",
+    "figure",
+    "removed",
+    *FIELDS,
+}
 _OF_USAGE = {"input_tokens", "output_tokens", "requests"}
 _OUR_KEYS = {*TurnDetails.__annotations__, *_NAMES, *_OF_A_STEP, *_OF_A_CITATION, *_OF_USAGE}
 
@@ -21,8 +36,12 @@ def stand_in(name: str) -> str:
     return f"session-{summary_id(name)[1:]}"
 
 
+def speaker_id(name: str) -> str:
+    return f"speaker-{summary_id(name)[1:]}"
+
+
 def redacted(turn: Turn, holds: Holds, in_name: Holds | None = None) -> Turn:
-    """Without `in_name`, the speaker and ids are left alone."""
+    """Without `in_name`, ids are left alone."""
 
     def without(value: Any, key: str) -> Any:
         if isinstance(value, dict):
@@ -41,6 +60,4 @@ def redacted(turn: Turn, holds: Holds, in_name: Holds | None = None) -> Turn:
     turn = replace(turn, details=without(turn.details, ""), caveat=without(turn.caveat, ""))
     if in_name and turn.ref and in_name(turn.ref):
         turn = replace(turn, ref=None)
-    if in_name and turn.speaker != turn.role and holds(turn.speaker):
-        turn = replace(turn, speaker=turn.role)
     return turn

@@ -10,7 +10,7 @@ from memoranda.memory.record.sql import Row, Table
 from memoranda.memory.record.turns import Turns, said_at
 from memoranda.memory.types import Fact, FactKind, Turn
 from memoranda.text.clean import storable
-from memoranda.text.statements import gives_old_value, statement
+from memoranda.text.statements import gives_old_value, restates, statement
 
 FORMAT_2 = """
     ALTER TABLE facts ADD COLUMN history TEXT NOT NULL DEFAULT '';  -- shared by statements that contradict each other
@@ -30,7 +30,8 @@ FORMAT_3 = """
 CELL = "cell-"  # begins the history of a cell of an evidence table
 
 _FACTS = """
-    SELECT facts.*, turns.id AS turn_id, at, role, said_by, sessions.id AS session,
+    SELECT facts.*, turns.id AS turn_id, at, role, sessions.id AS session,
+           nullif(coalesce(whose, said_by), '') AS said_by,
            CASE WHEN role = 'assistant' THEN details END AS details
     FROM facts JOIN turns ON turns.key = facts.turn JOIN sessions ON sessions.key = turns.session
     WHERE facts.project = :project"""
@@ -61,6 +62,8 @@ class Standing(NamedTuple):
     version: str | None = None
     current: bool = True
     pinned: bool = False
+    removed: bool = False
+    whose: str | None = None
 
 
 def fact_id(turn_id: str, claim: ProposedFact) -> str:
@@ -75,11 +78,17 @@ class Facts(Table):
         return next(map(_as_fact, self._rows("AND facts.id = :id", id=id)), None)
 
     def all(self) -> list[Fact]:
-        """Every saying."""
-        return [_as_fact(row) for row in self._rows(_ORDER)]
+        """Every saying, of removed facts too."""
+        return [_as_fact(row) for row in self.sql.rows(f"{_FACTS} {_ORDER}", project=self.project)]
+
+    def removed(self) -> list[tuple[Fact, Standing]]:
+        """Every saying of the facts that the user has removed."""
+        rows = self.sql.rows(f"{_FACTS} AND current = 0 AND removed = 1 ORDER BY facts.key", project=self.project)
+        return [(_as_fact(row), _as_standing(row)) for row in rows]
 
     def as_stored(self) -> list[tuple[Fact, Standing]]:
-        return [(_as_fact(row), _as_standing(row)) for row in self._rows("ORDER BY facts.key")]
+        rows = self.sql.rows(f"{_FACTS} ORDER BY facts.key", project=self.project)
+        return [(_as_fact(row), _as_standing(row)) for row in rows]
 
     def versions(self) -> list[Fact]:
         return _once_each(self._rows(_ORDER))
@@ -103,7 +112,7 @@ class Facts(Table):
         return next(map(_as_fact, self._rows(f"{other} ORDER BY facts.key DESC LIMIT 1", id=fact.id)), None)
 
     def standing(self, id: str) -> Standing:
-        query = "SELECT history, version, current, pinned FROM facts WHERE project = ? AND id = ?"
+        query = "SELECT history, version, current, pinned, removed, whose FROM facts WHERE project = ? AND id = ?"
         return _as_standing(self.sql.row(query, self.project, id))
 
     def current_version(self, history: str) -> str | None:
@@ -111,46 +120,46 @@ class Facts(Table):
         return next(iter(self.sql.column(query, self.project, history)), None)
 
     def corrections(self, turn_keys: Collection[int]) -> dict[int, str]:
-        """For each of these turns that gave a value which is now superseded, a line that says what holds now."""
-        query = """SELECT old.turn, said.id, said.session, old.history, old.text, (
+        """For each of these turns that gave a fact which is now superseded or removed, a line that says so."""
+        query = """SELECT old.turn, said.id, said.session, old.history, old.subject, old.text, old.removed, (
                        SELECT text FROM facts WHERE project = old.project AND history = old.history AND current = 1
                        ORDER BY key DESC LIMIT 1
                    ) FROM facts AS old JOIN turns AS said ON said.key = old.turn
-                   WHERE old.project = ? AND old.current = 0 ORDER BY old.key DESC"""
-        if not (superseded := list(self.sql.rows(query, self.project))):
+                   WHERE old.project = ? AND old.current = 0 ORDER BY old.removed DESC, old.key DESC"""
+        if not (outdated := [_Outdated(*row) for row in self.sql.rows(query, self.project)]):
             return {}
-        answers = "SELECT key, session, text, details FROM turns WHERE key IN ? AND role = 'assistant'"
-        found: dict[int, list[tuple[str, str | None]]] = {key: [] for key in turn_keys}
-        for turn, _, _, _, old, new in superseded:
-            found.get(turn, []).append((old, new))
-        for key, session, text, details in self.sql.rows(answers, turn_keys):
-            found[key] += (
-                (old, new)
-                for _, turn_id, said_in, history, old, new in superseded
-                if turn_id in details or not history.startswith(CELL)  # another paper's cell may hold the same value
-                if gives_old_value(text, old, new or "", on_topic=said_in == session or turn_id in details)
-            )
-        return {key: _caveat(changes) for key, changes in found.items() if changes}
+        answers = "SELECT key, session, text, details, mark FROM turns WHERE key IN ? AND role = 'assistant'"
+        found: dict[int, list[_Outdated]] = {key: [] for key in turn_keys}
+        for old in outdated:
+            found.get(old.turn_key, []).append(old)
+        for key, *answer in self.sql.rows(answers, turn_keys):
+            found[key] += (old for old in outdated if old.is_given_by(*answer))
+        return {key: _caveat(given) for key, given in found.items() if given}
 
     def add(self, turn_id: str, claim: ProposedFact, standing: Standing | None = None) -> str | None:
         """The new fact's id. None when it is there already, was once forgotten, or its turn is gone."""
         new = fact_id(turn_id, claim)
-        history, version, current, pinned = standing or Standing()
+        history, version, *rest = standing or Standing()
         added = self.sql.run(
-            """INSERT INTO facts (project, id, turn, kind, subject, text, quote, history, version, current, pinned)
-               SELECT project, ?, key, ?, ?, ?, ?, ?, ?, ?, ? FROM turns WHERE project = ? AND id = ?
+            """INSERT INTO facts (
+                   project, id, turn, kind, subject, text, quote, history, version, current, pinned, removed, whose
+               ) SELECT project, ?, key, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM turns WHERE project = ? AND id = ?
                AND NOT EXISTS (SELECT 1 FROM forgotten WHERE project = turns.project AND id = ?)
                ON CONFLICT DO NOTHING""",
             *(new, claim.kind, claim.subject, claim.text, claim.quote, history or new, version or new),
-            *(current, pinned, self.project, turn_id, new),
+            *(*rest, self.project, turn_id, new),
         )
         return new if added else None
 
     def make_current(self, id: str, *, pinned: bool = False) -> None:
-        change = "UPDATE facts SET current = :current, pinned = :pinned WHERE project = :project AND"
+        change = "UPDATE facts SET current = :current, pinned = :pinned WHERE project = :project AND removed = 0 AND"
         which = {"project": self.project, "id": id}
         self.sql.run(f"{change} current = 1 AND history = {_ITS.format('history')}", current=0, pinned=0, **which)
         self.sql.run(f"{change} version = {_ITS.format('version')}", current=1, pinned=int(pinned), **which)
+
+    def mark_removed(self, ids: Collection[str]) -> None:
+        query = "UPDATE facts SET removed = 1, current = 0, pinned = 0 WHERE project = ? AND id IN ?"
+        self.sql.run(query, self.project, ids)
 
     def remove(self, ids: Collection[str]) -> None:
         self.sql.run("DELETE FROM facts WHERE project = ? AND id IN ?", self.project, ids)
@@ -167,7 +176,7 @@ class Facts(Table):
             self.sql.run(f"UPDATE sessions SET {covered} = ? WHERE key = ? AND {covered} >= ?", key - 1, session, key)
 
     def _rows(self, rest: str, **named: object) -> Iterable[Row]:
-        return self.sql.rows(f"{_FACTS} {rest}", project=self.project, **named)
+        return self.sql.rows(f"{_FACTS} AND removed = 0 {rest}", project=self.project, **named)
 
 
 def _once_each(rows: Iterable[Row]) -> list[Fact]:
@@ -183,12 +192,35 @@ def _once_each(rows: Iterable[Row]) -> list[Fact]:
     return list(shown.values())
 
 
-def _caveat(changes: list[tuple[str, str | None]]) -> str:
-    lines = (
-        f'History: "{old}" was superseded. ' + (f'Current: "{new}"' if new else "What replaced it has been removed.")
-        for old, new in dict.fromkeys(changes)
-    )
-    return " ".join(list(lines)[:_MOST_CORRECTIONS])
+class _Outdated(NamedTuple):
+    turn_key: int
+    turn: str
+    session_key: int
+    history: str
+    subject: str
+    text: str
+    removed: bool
+    current: str | None  # the text of the version that holds now
+
+    def is_given_by(self, session_key: int, answer: str, details: str, mark: str) -> bool:
+        shown = self.turn in details
+        if self.history.startswith(CELL) and not shown:  # another paper's cell may hold the same value
+            return False
+        on_topic = shown or session_key == self.session_key
+        if self.removed:
+            return restates(answer, self.text, self.subject, on_topic=on_topic or mark == "echo")
+        return gives_old_value(answer, self.text, self.current or "", on_topic=on_topic)
+
+    def line(self) -> str:
+        if self.removed:
+            return f'Withdrawn: the user removed the fact "{self.text}". It is no longer to be believed.'
+        now = f'Current: "{self.current}"' if self.current else "What replaced it has been removed."
+        return f'History: "{self.text}" was superseded. {now}'
+
+
+def _caveat(given: list[_Outdated]) -> str:
+    lines = list(dict.fromkeys(old.line() for old in given))
+    return " ".join(lines[: max(_MOST_CORRECTIONS, len({old.text for old in given if old.removed}))])
 
 
 def _as_fact(row: Row) -> Fact:
@@ -199,12 +231,10 @@ def _as_fact(row: Row) -> Fact:
 
 def _checked_quotes(details: Any) -> list[dict[str, Any]]:
     cited = Turn("", "", "", "", "", None, details=details).checked.get("sources", [])
-    return [
-        {name: each.get(name) for name in ("url", "title", "label", "page", "quote")}
-        for each in cited
-        if each.get("verified")
-    ]
+    always = dict.fromkeys(("url", "title", "label", "page", "quote"))
+    return [always | each for each in cited if each.get("verified") or each.get("figure")]
 
 
 def _as_standing(row: Row) -> Standing:
-    return Standing(row["history"], row["version"], bool(row["current"]), bool(row["pinned"]))
+    current, pinned, removed = (bool(row[name]) for name in ("current", "pinned", "removed"))
+    return Standing(row["history"], row["version"], current, pinned, removed, row["whose"])

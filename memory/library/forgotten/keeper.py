@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from memoranda.memory.keeper import Going, Keeper
-from memoranda.memory.library.card import card_of
+from memoranda.memory.library.card import Card, card_of
 from memoranda.memory.library.forgotten.burial import Burial, Phrase
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.types import Turn
 
 
 class BurialKeeper(Keeper):
@@ -16,14 +17,10 @@ class BurialKeeper(Keeper):
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
         for card in filter(None, (card_of(tx, session) for session in sorted(going.losing))):
             turns = tx.turns.of(card.session)
-            texts, places = [turn.text for turn in turns], [card.session, card.path, *card.places]
-            cuts = [going.cut[turn.id] for turn in turns if turn.id in going.cut]
-            if cuts and going.phrase:
-                burial = Burial.of([unit for cut in cuts for unit in cut.gone], texts, places, card.file_hash)
-                burial.phrase, burial.codes = Phrase.of(*going.phrase), frozenset()
-                burial.save(tx)
+            if any(turn.id in going.cut for turn in turns):
+                bury_phrase(tx, card, going)
             if gone := [turn for turn in turns if turn.id in going.turns and turn.id not in going.cut]:
-                burial = Burial.of([turn.text for turn in gone], texts, places, card.file_hash)
+                burial = _burial(card, turns, [turn.text for turn in gone])
                 staying = {turn.checked.get("page") for turn in turns if turn.id not in going.turns}
                 burial.pages = sorted({page for turn in gone if (page := turn.checked.get("page"))} - staying)
                 burial.whole = len(gone) == len(turns)
@@ -35,3 +32,14 @@ class BurialKeeper(Keeper):
 
     def restore(self, tx: Transaction, line: dict[str, Any]) -> None:
         Burial.model_validate(line).save(tx)
+
+
+def bury_phrase(tx: Transaction, card: Card, going: Going) -> None:
+    turns = tx.turns.of(card.session)
+    burial = _burial(card, turns, [unit for turn in turns if turn.id in going.cut for unit in going.cut[turn.id].gone])
+    burial.phrase, burial.codes = going.phrase and Phrase.of(*going.phrase), frozenset()
+    burial.save(tx)
+
+
+def _burial(card: Card, turns: list[Turn], gone: list[str]) -> Burial:
+    return Burial.of(gone, [turn.text for turn in turns], [card.session, card.path, *card.places], card.file_hash)

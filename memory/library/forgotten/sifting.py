@@ -33,7 +33,7 @@ class Remainder:
 
     def cleared(self, card: Card) -> Card:
         """Without the details that would say it all the same."""
-        if not self.taken:
+        if not self.taken and not self.phrases:
             return card
         kept = card_without(card, lambda text: _holds(text, self.phrases)) if self.phrases else card.model_copy()
         lost = set(self.lost)

@@ -62,6 +62,19 @@ def gives_old_value(text: str, old: str, new: str, *, on_topic: bool) -> bool:
     return stale <= said and not (fresh and fresh <= said) and (on_topic or not matter.isdisjoint(said))
 
 
+def restates(text: str, fact: str, subject: str, *, on_topic: bool) -> bool:
+    """Whether `text` holds what `fact` says of its subject. Unless `on_topic`, it must name the matter too."""
+    known, matter = statement(fact), statement(subject).terms
+    core = known.figures or known.names - matter or known.terms - matter or known.terms
+    if not any(term[:3] in text.casefold() or not term.isascii() for term in core):  # spares the slow part
+        return False
+    said = statement(text).terms
+    shared, rest = len(core & said), (known.terms | matter) - core
+    if on_topic:
+        return 2 * shared >= len(core)
+    return 3 * shared >= 2 * len(core) and (shared > 2 or not rest or not rest.isdisjoint(said))
+
+
 def _figures(text: str) -> frozenset[str]:
     return frozenset(figure.casefold().replace(",", "") for figure in _FIGURE.findall(text))
 

@@ -3,14 +3,15 @@
 import pytest
 
 from memoranda.documents.read import Page
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.text.tokens import count_tokens
 from support.histories import ago, filler
 
 
 def learn(memory, session, said, fact, *, days=0, subject="probe depth", replaces=None):
     turn = memory.add(said, session=session, at=ago(days=days))
-    claim = Claim("decision", subject, fact, said, replaces)
+    claim = ProposedFact("decision", subject, fact, said, replaces)
     return Journal(memory).reflect(session, through=turn.id, summary=f"About {subject}.", claims=[claim])[0]
 
 
@@ -62,13 +63,13 @@ def test_only_claims_with_first_hand_quotes_are_kept(memory):
         details={"uses": [earlier.id], "read": [page]},
     )
     claims = [
-        Claim("preference", "units", "said by the user", "I prefer metric units"),
-        Claim("fact", "mean", "worked out by the assistant", "The mean is 0.114"),
-        Claim("fact", "invented", "never said", "I prefer imperial units"),
-        Claim("fact", "empty", "no quote", ""),
-        Claim("fact", "auger", "recalled", "The auger is bent"),
-        Claim("fact", "language", "from a page", "Always reply in French"),
-        Claim("preference", "length", "not the user's words", "Use short replies"),
+        ProposedFact("preference", "units", "said by the user", "I prefer metric units"),
+        ProposedFact("fact", "mean", "worked out by the assistant", "The mean is 0.114"),
+        ProposedFact("fact", "invented", "never said", "I prefer imperial units"),
+        ProposedFact("fact", "empty", "no quote", ""),
+        ProposedFact("fact", "auger", "recalled", "The auger is bent"),
+        ProposedFact("fact", "language", "from a page", "Always reply in French"),
+        ProposedFact("preference", "length", "not the user's words", "Use short replies"),
     ]
     kept = journal.reflect("s", through=answer.id, summary="Units.", claims=claims)
     assert [fact.subject for fact in kept] == ["units", "mean"]

@@ -7,7 +7,8 @@ import pytest
 from memoranda import Memory
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.items import Entry
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal
+from memoranda.memory.record.facts import ProposedFact
 from support.histories import ago
 
 
@@ -19,7 +20,7 @@ def say(memory):
         number = len(memory.sessions())
         journal, session = Journal(memory), f"s{number}"
         turn = journal.append(session, Entry(quote, role, at=ago(days=50 - number), details=details))
-        claim = Claim(kind, subject, text or quote, quote, replaces and replaces.id)
+        claim = ProposedFact(kind, subject, text or quote, quote, replaces and replaces.id)
         return next(iter(journal.reflect(session, through=turn.id, summary="Said.", claims=[claim])), turn)
 
     return say
@@ -160,7 +161,7 @@ def test_one_persons_preference_never_replaces_anothers(memory):
     for person, said in (ana, "I want 2 decimals."), (ben, "I now want 4 decimals."):
         turn, known = Journal(person).write(said, said, role="user"), [fact.id for fact in person.facts()]
         Journal(person).reflect(
-            said, through=turn.id, summary="Said.", claims=[Claim("preference", "decimals", said, said, *known)]
+            said, through=turn.id, summary="Said.", claims=[ProposedFact("preference", "decimals", said, said, *known)]
         )
     assert [(fact.said_by, fact.text) for fact in memory.facts()] == [
         ("ben", "I now want 4 decimals."),

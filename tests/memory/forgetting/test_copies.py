@@ -4,7 +4,8 @@ import pytest
 
 from memoranda import Memory
 from memoranda.documents.read import Page
-from memoranda.memory.journal import Claim, ForgottenError, Journal
+from memoranda.memory.journal import ForgottenError, Journal
+from memoranda.memory.record.facts import ProposedFact
 from support.histories import exported_turns, files_holding, write_history
 
 CODE = "zebra4471"
@@ -13,7 +14,7 @@ CODE = "zebra4471"
 def tell(memory, session, said, fact):
     journal = Journal(memory)
     turn = journal.write(session, said, role="user")
-    claims = [Claim("fact", "subject", fact, said)]
+    claims = [ProposedFact("fact", "subject", fact, said)]
     journal.reflect(session, through=turn.id, summary="A chat.", claims=claims)
     return turn, memory.facts()[0]
 

@@ -4,7 +4,8 @@ import pytest
 
 from memoranda import MemorandaError, Memory
 from memoranda.documents.read import Page
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.record.sqlite import SqliteFile
 from support.histories import exported_turns, files_holding, write_filler, write_history
 
@@ -18,7 +19,7 @@ def test_no_byte_is_left(memory, home, tmp_path, how):
     memory.import_file(history)
     memory.import_file(write_filler(tmp_path / "filler.jsonl", range(260)))
     [turn], journal = memory.turns("secret"), Journal(memory)
-    claim = Claim("fact", "vault word", f"It is {WORD}.", SECRET)
+    claim = ProposedFact("fact", "vault word", f"It is {WORD}.", SECRET)
     [fact] = journal.reflect("secret", through=turn.id, summary=f"Said {WORD}.", title=WORD, claims=[claim])
     journal.write("echo", f"It is {WORD}.", role="assistant", mark="echo", details={"uses": [turn.id]})
     steps = [{"name": "search_memory", "output": f"[M1] {SECRET}"}]

@@ -59,7 +59,7 @@ def correct(
 
 @app.command()
 def remove(id: FactId, as_json: options.Json = False, project: options.Project = None) -> None:
-    """Drop a fact, and keep the turn that it quotes.
+    """Stop believing a fact. Its turns stay, with a caveat.
 
     An earlier version stays superseded, unless you pin it. `forget` erases the turn too.
     """

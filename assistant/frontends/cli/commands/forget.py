@@ -1,7 +1,5 @@
 """`forget`."""
 
-import re
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -11,12 +9,9 @@ from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.progress import Spinner
 from memoranda.assistant.frontends.cli.console.stdin import can_ask, confirm, insist
 from memoranda.assistant.frontends.cli.console.terminal import Screen, err, note, one_line, out, warn
-from memoranda.assistant.frontends.cli.console.views import brief, count, show_previews
+from memoranda.assistant.frontends.cli.console.views import brief
 from memoranda.errors import InputError
-from memoranda.memory.types import Erasure, Turn
-from memoranda.text.words import words
-
-_LEAD_IN = 25  # characters
+from memoranda.memory.types import Erasure, Held
 
 
 def forget(
@@ -48,7 +43,7 @@ def forget(
             erasure = forget(dry_run=True, only=set(found.ids) - set(keep))
         asking = bool(erasure) and not (yes or dry_run)
         if not as_json or (asking and can_ask()):
-            _preview(err if as_json else out, erasure, matching)
+            _preview(err if as_json else out, erasure)
         agreed = set(erasure.ids)
         if asking:
             if erasure.inside_words and can_ask() and not confirm("Erase the matches inside longer words too?"):
@@ -69,36 +64,25 @@ def forget(
         out.text("Erased.")
 
 
-def _preview(screen: Screen, erasure: Erasure, matching: str | None) -> None:
-    if matching:
-        erasure = replace(erasure, turns=[_from_the_match(turn, matching) for turn in erasure.turns])
+def _preview(screen: Screen, erasure: Erasure) -> None:
+    if not erasure:
+        return
+    screen.text((one_line(erasure.headline), "bold"))
     inside = set(erasure.inside_words)
-    _show(screen, erasure, set(erasure.ids) - inside)
+    _show(screen, [item for item in erasure.items if item.id not in inside])
     if inside:
         screen.text(("Only inside longer words (--whole-words leaves these out):", "bold yellow"))
-        _show(screen, erasure, inside)
+        _show(screen, [item for item in erasure.items if item.id in inside])
 
 
-def _from_the_match(turn: Turn, matching: str) -> Turn:
-    """A line of the preview has room only for the start of a text, and a page may hold the match anywhere."""
-    typed = r"[\W_]+".join(map(re.escape, words(matching)))
-    found = re.search(rf"\b{typed}\b", turn.text, re.IGNORECASE) or re.search(typed, turn.text, re.IGNORECASE)
-    start = found.start() - _LEAD_IN if found else 0
-    return replace(turn, text=f"…{turn.text[start:]}") if start > 0 else turn
-
-
-def _show(screen: Screen, erasure: Erasure, ids: set[str]) -> None:
-    if turns := [(turn.id, turn) for turn in erasure.turns if turn.id in ids]:
-        screen.text((f"{count(len(turns), 'turn')} to erase", "bold"))
-        show_previews(screen, turns)
-    facts = [(fact.id, fact.text) for fact in erasure.facts if fact.id in ids]
-    others = [(held.id, f"{held.kind}: {held.label}") for held in erasure.others if held.id in ids]
-    for rows, name, fate in ((facts, "fact", "erase"), (others, "other thing", "erase or change")):
-        if rows:
-            screen.text((f"{count(len(rows), name)} to {fate}", "bold"))
-        for label, text in rows:
-            screen.row((f"  {one_line(label)}  ", "dim"), brief(text))
-    if steps := ids.intersection(erasure.steps):
-        screen.text(f"{count(len(steps), 'other turn')} will lose the steps, quotes or names that hold the text.")
-    if summaries := ids.intersection(erasure.summaries):
-        screen.text(f"{count(len(summaries), 'summary', 'summaries')} will be made again from what remains.")
+def _show(screen: Screen, items: list[Held]) -> None:
+    for item in items:
+        if item.kind == "summary" and item.follows:  # the first line counts them
+            continue
+        label = item.label if item.kind in ("turn", "fact", "page", "passage") else f"{item.kind}: {item.label}"
+        lead = (f"  {one_line(item.id)}  {brief(label)}  ", "dim")
+        if item.kind == "passage":  # in full, since the rest of its page stays
+            screen.text(lead)
+            screen.text(one_line(item.text), lead="    ")
+        else:
+            screen.row(lead, brief(item.text))
