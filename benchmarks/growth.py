@@ -15,7 +15,7 @@ import numpy as np
 from sets import verdict
 
 from memoranda import Assistant, Memory
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal, ProposedFact
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.histories import filler
@@ -56,7 +56,9 @@ def fact_versions(memory: Memory, versions: int) -> Callable[[], object]:
     def work() -> None:
         for number in range(versions):
             turn = journal.write(f"s{number}", said := f"The probes sit at {number} cm.", role="user")
-            journal.reflect(turn.session, through=turn.id, summary=said, claims=[Claim("fact", "depth", said, said)])
+            journal.reflect(
+                turn.session, through=turn.id, summary=said, claims=[ProposedFact("fact", "depth", said, said)]
+            )
         [fact] = memory.facts()
         assert len(memory.facts(history=True)) == versions
         assert memory.summary() and memory.recall("probes") and list(memory.export())

@@ -17,14 +17,14 @@ from memoranda.memory.facts.claims import add_claims
 from memoranda.memory.record.facts import Claim, ProposedFact
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
-from memoranda.memory.summaries import long_term_summary, summarise
+from memoranda.memory.summaries import drop_removed_facts, long_term_summary, summarise
 from memoranda.memory.types import Entry, Fact, Mark, Turn
 from memoranda.memory.vectors.vector_store import VectorStore
 from memoranda.text.clean import storable
 from memoranda.text.jsonable import strings_in
 from memoranda.text.words import content_words
 
-__all__ = ["Claim", "ForgottenError", "Journal", "new_session_id"]
+__all__ = ["Claim", "ForgottenError", "Journal", "ProposedFact", "new_session_id"]
 
 NOTES = "notes"  # the session of turns that were given none
 _EMBEDDED_AFTER_A_RUN = 300  # passages; the rest of a long source waits for later runs
@@ -60,7 +60,7 @@ class Journal:
     def summary(self, budget: int) -> str:
         """The long-term summary, for the run."""
         with self._record.read() as tx:
-            text = long_term_summary(tx, budget)
+            text = long_term_summary(tx, budget, Current(tx).facts)
         self._summaries[budget] = f"{self._summaries.get(budget, '')}\n{text}"
         return text
 
@@ -70,7 +70,7 @@ class Journal:
             return
         gone: set[str] = set()
         for budget, summary in self._summaries.copy().items():
-            gone |= set(content_words(summary)) - set(content_words(long_term_summary(tx, budget)))
+            gone |= set(content_words(summary)) - set(content_words(long_term_summary(tx, budget, Current(tx).facts)))
         if tx.tombstones.touched_since(self._began, [*shown, *self.rests_on.copy()]) or not gone.isdisjoint(
             content_words(text)
         ):
@@ -179,7 +179,9 @@ class Journal:
             title = title or stored.title
             tx.sessions.save(stored._replace(title=title, summary=summary, summarised=last, reflected=last))
             read = [turn for turn in tx.turns.of(session, after=stored.reflected) if keys[turn.id] <= last]
-            return add_claims(tx, read, claims)
+            added = add_claims(tx, read, claims)
+            drop_removed_facts(tx, session)  # only now, since one of the claims may have brought one back
+            return added
 
     def _guard_turn(self, tx: Transaction, ids: list[str], details: dict[str, Any], text: str = "") -> None:
         if self._began is not None:

@@ -1,13 +1,15 @@
 """Summaries that need no model: a session's from its own sentences, and the long-term one from the record."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
+from memoranda.evidence.citation import caveat_of, standing
 from memoranda.memory.record.facts import CELL
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.sessions import TITLE_CHARACTERS
+from memoranda.memory.types import Fact
 from memoranda.text.clean import shortened
 from memoranda.text.statements import restates
 from memoranda.text.tokens import count_tokens
@@ -71,20 +73,23 @@ def _removed_facts(tx: Transaction, session_id: str) -> Callable[[str], bool]:
     """Whether a text gives one. Where it was said, a summary may have put it in any words."""
     removed = {
         (fact.text, fact.subject, fact.session == session_id)
-        for fact, standing in tx.facts.removed()
-        if fact.session == session_id or not (standing.history or "").startswith(CELL)
+        for fact, its in tx.facts.removed()
+        if fact.session == session_id or not (its.history or "").startswith(CELL)
     }
     return lambda text: any(restates(text, fact, subject, on_topic=here) for fact, subject, here in removed)
 
 
-def long_term_summary(tx: Transaction, budget: int) -> str:
-    """Composed afresh each time, so it can't drift, keep forgotten text, or be lost to a second writer."""
-    facts = _fitted("Current facts:", _fact_lines(tx), int(budget * _FACT_SHARE))
+def long_term_summary(tx: Transaction, budget: int, cited_now: Callable[[Sequence[Fact]], list[Fact]] = list) -> str:
+    """Composed afresh each time, so it can't drift, keep forgotten text, or be lost to a second writer.
+
+    `cited_now` brings the facts' citations up to date.
+    """
+    facts = _fitted("Current facts:", _fact_lines(tx, cited_now), int(budget * _FACT_SHARE))
     lines = (f"- {_day(active)}: {shortened(summary, 400)}" for active, summary in tx.sessions.latest_summaries(30))
     return (facts + _fitted("Latest sessions:", lines, budget - count_tokens(facts))).strip()
 
 
-def _fact_lines(tx: Transaction) -> Iterator[str]:
+def _fact_lines(tx: Transaction, cited_now: Callable[[Sequence[Fact]], list[Fact]]) -> Iterator[str]:
     for fact in tx.facts.current(cells=False):  # one table would fill the summary
         if fact.kind == "preference" and fact.said_by != tx.user:
             continue
@@ -92,7 +97,9 @@ def _fact_lines(tx: Transaction) -> Iterator[str]:
         whose = "" if fact.said_by == tx.user else f" from {fact.said_by or 'the owner'}, who is not this user"
         old = tx.facts.superseded_by(fact)
         replaced = f" (History, no longer true, {_day(old.at)}: {old.text})" if old else ""
-        yield shortened(f"- {_day(fact.at)}, {kind}{whose}: {fact.text}{replaced}", 600)
+        [fact] = cited_now([fact])
+        line = shortened(f"- {_day(fact.at)}, {kind}{whose}: {fact.text}{replaced}", 600)
+        yield " ".join(filter(None, [line, caveat_of(standing(fact.sources)) if fact.sources else None]))
 
 
 def _fitted(heading: str, lines: Iterator[str], budget: int) -> str:

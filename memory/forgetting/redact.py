@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from memoranda.documents.reference import FIELDS
+from memoranda.evidence.citation import Citation
 from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Turn, TurnDetails
 
@@ -13,21 +14,7 @@ Holds = Callable[[str], bool]
 GONE = "[forgotten]"
 _NAMES = {"uses", "read", "stored", "work", "turn", "sha256", "images"}  # keys whose values are ids or data, not prose
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}
-_OF_A_CITATION = {
-    "marker",
-    "url",
-    "title",
-    "quote",
-    "verified",
-    "key",
-    "label",
-    "reference",
-    "retracted",
-    "context",
-    "figure",
-    "removed",
-    *FIELDS,
-}
+_OF_A_CITATION = {*Citation.__dataclass_fields__, *FIELDS}
 _OF_USAGE = {"input_tokens", "output_tokens", "requests"}
 _OUR_KEYS = {*TurnDetails.__annotations__, *_NAMES, *_OF_A_STEP, *_OF_A_CITATION, *_OF_USAGE}
 

@@ -231,8 +231,7 @@ def _as_fact(row: Row) -> Fact:
 
 def _checked_quotes(details: Any) -> list[dict[str, Any]]:
     cited = Turn("", "", "", "", "", None, details=details).checked.get("sources", [])
-    always = dict.fromkeys(("url", "title", "label", "page", "quote"))
-    return [always | each for each in cited if each.get("verified") or each.get("figure")]
+    return [each for each in cited if each.get("verified") or each.get("figure")]
 
 
 def _as_standing(row: Row) -> Standing:

@@ -7,8 +7,7 @@ import pytest
 from memoranda import Memory
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.items import Entry
-from memoranda.memory.journal import Journal
-from memoranda.memory.record.facts import ProposedFact
+from memoranda.memory.journal import Journal, ProposedFact
 from support.histories import ago
 
 

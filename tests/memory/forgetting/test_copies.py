@@ -4,8 +4,7 @@ import pytest
 
 from memoranda import Memory
 from memoranda.documents.read import Page
-from memoranda.memory.journal import ForgottenError, Journal
-from memoranda.memory.record.facts import ProposedFact
+from memoranda.memory.journal import ForgottenError, Journal, ProposedFact
 from support.histories import exported_turns, files_holding, write_history
 
 CODE = "zebra4471"
@@ -135,7 +134,7 @@ def test_a_run_under_way_writes_nothing_back(memory, home, target):
     run.begin()
     run.summary(600)
     asked = run.write("chat", "What now?", role="user")
-    page = run.keep_source("https://example.org", "", [Page("Fjord water.")], web=True)
+    page = run.keep_source("https://example.org", "", [Page("Fjord water.")], role="web")
     forgotten = {"what it recalled": CODE, "a fact in its summary": "Quokka", "its page": "Fjord"}
     with Memory(home) as other:
         other.forget(**{"matching": forgotten[target]} if target in forgotten else {"session": "chat"})

@@ -4,8 +4,7 @@ import pytest
 
 from memoranda import MemorandaError, Memory
 from memoranda.documents.read import Page
-from memoranda.memory.journal import Journal
-from memoranda.memory.record.facts import ProposedFact
+from memoranda.memory.journal import Journal, ProposedFact
 from memoranda.memory.record.sqlite import SqliteFile
 from support.histories import exported_turns, files_holding, write_filler, write_history
 
@@ -63,7 +62,7 @@ def test_a_reply_that_repeats_the_turn_goes_and_the_users_other_words_stay(memor
 
 def test_a_session_takes_along_the_sources_that_only_it_read(memory):
     journal = Journal(memory)
-    own, shared = (journal.keep_source(f"https://example.org/{n}", "", [Page(f"Page {n}.")], web=True) for n in "ab")
+    own, shared = (journal.keep_source(f"https://example.org/{n}", "", [Page(f"Page {n}.")], role="web") for n in "ab")
     journal.write("gone", "Read both.", role="assistant", details={"read": [own, shared]})
     journal.write("stays", "Read one.", role="assistant", details={"read": [shared]})
     memory.forget(session="gone")

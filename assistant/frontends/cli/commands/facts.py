@@ -8,6 +8,7 @@ import typer
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out
 from memoranda.assistant.frontends.cli.console.views import when
+from memoranda.evidence.citation import standing
 from memoranda.memory.types import Fact
 
 FactId = Annotated[str, typer.Argument(metavar="ID", help="The id of a fact.")]
@@ -110,7 +111,7 @@ def _show(facts: Sequence[Fact], quotes: bool = False) -> None:
         out.text((f"{about}  ", "dim"), (state, "yellow"), lead=margin)
         if quotes:
             out.text((f"“{one_line(fact.quote)}”", "dim italic"), lead=margin)
-            for source in fact.sources:
-                page = f", p. {source['page']}" if source["page"] else ""
-                place = source["label"] or f"{source['title'] or source['url']}{page}"
-                out.text((one_line(f"Rests on {place}: “{source['quote']}”"), "dim"), lead=margin)
+            for cited in standing(fact.sources):
+                page = f", p. {cited.page}" if cited.page and not cited.label else ""
+                status = "" if cited.status == "verified" else f" ({cited.status})"
+                out.text((one_line(f"Rests on {cited.name}{page}{status}: “{cited.quote}”"), "dim"), lead=margin)
