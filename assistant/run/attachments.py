@@ -1,23 +1,26 @@
 """What the user attached to a question: files, images, sound, video and piped text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from memoranda.assistant.context.fencing import defuse, shorten
 from memoranda.assistant.context.layers import LABEL_TOKENS
-from memoranda.assistant.models.protocol import Media, Model, profile_of
+from memoranda.assistant.models.protocol import Media, Model
 from memoranda.documents.read import Document, Page
 from memoranda.errors import InputError, ToolError
+from memoranda.files.file import check_room
 from memoranda.text.clean import storable
 from memoranda.text.tokens import count_tokens
 from memoranda.tools.builtin.read_file import file_source
 from memoranda.tools.sources.excerpts import first_parts, whole
 from memoranda.tools.sources.registry import Sources, SourceText
+from memoranda.tools.workspace.attached import Attached, named
 
 MAX_MEDIA_BYTES = 15_000_000  # it travels inside each request
 MAX_TEXT_CHARACTERS = 5_000_000
 TEXT_VARIABLE = "attached_text"
+TEXT_NAME = f"{TEXT_VARIABLE}.txt"  # under which it is kept
 
 _TEXT_URL = "attached:text"
 # By the names that providers know. The system's own table differs between machines, and calls .ts a video.
@@ -37,12 +40,29 @@ class Attachments:
     files: list[Path] = field(default_factory=list)
     media: list[Media] = field(default_factory=list)
     text: str = ""
-    names: list[str] = field(default_factory=list)  # of the files and media
+    paths: list[Path] = field(default_factory=list)  # of the files and media
     sources: list[SourceText] = field(default_factory=list)  # once they are read
     unread: list[str] = field(default_factory=list)  # a warning for each file that couldn't be
 
     def __bool__(self) -> bool:
         return bool(self.files or self.media or self.text)
+
+    @property
+    def names(self) -> list[str]:
+        return list(named(self.paths))
+
+    def keep(self, attached: Attached, turn: str) -> Iterator[str]:
+        """With the session's files. Yields a warning for each that can't be."""
+        if not attached.lasts:
+            return
+        for name, given in [*named(self.paths).items(), *[(TEXT_NAME, self.text)] * bool(self.text)]:
+            try:
+                if isinstance(given, Path):
+                    check_room(name, given.stat().st_size, ())  # before it is read
+                attached.keep(name, given.read_bytes() if isinstance(given, Path) else given.encode(), turn)
+            except (InputError, OSError) as error:
+                why = f"{name} can't be read: {error.strerror}." if isinstance(error, OSError) else error
+                yield f"{why} Attach it again to use it later."
 
     def read(self, sources: Sources) -> None:
         """Makes each file and the text a numbered source."""
@@ -89,7 +109,7 @@ def check_attachments(paths: Sequence[Path], text: str | None, model: Model) -> 
             path = Path(given).expanduser().resolve()
             if not path.is_file():
                 raise InputError(f"Can't attach {given}: {'it is not a file' if path.exists() else 'no such file'}.")
-            attachments.names.append(path.name)
+            attachments.paths.append(path)
             if media_type := _MEDIA_TYPES.get(path.suffix.lower()):
                 attachments.media.append(_media(path, media_type, model))
             else:
@@ -100,7 +120,7 @@ def check_attachments(paths: Sequence[Path], text: str | None, model: Model) -> 
 
 
 def _media(path: Path, media_type: str, model: Model) -> Media:
-    profile, kind = profile_of(model), media_type.partition("/")[0]
+    profile, kind = model.profile, media_type.partition("/")[0]
     if not profile.takes(media_type):
         if kind == "audio" and profile.takes_audio:
             only = " or ".join(profile.audio_types or ())

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import AwareDatetime, Base64Bytes, BaseModel, NonNegativeInt
+from pydantic import AwareDatetime, Base64Bytes, BaseModel, Field, NonNegativeInt
 
 from memoranda.errors import InputError
 from memoranda.files import copies
-from memoranda.files.file import check_room, checked_name
+from memoranda.files.file import attachment_name, checked_name
 from memoranda.memory.files.contents import is_plain_text, texts_in
-from memoranda.memory.files.store import FOLDER, as_file, lasting_id
+from memoranda.memory.files.store import FOLDER, as_file, check_room_beside, lasting_id
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.record.files import PART_BYTES, StoredFile, parts_of
 from memoranda.memory.record.record import Transaction
@@ -26,6 +26,9 @@ class FileLine(BaseModel):
     size: NonNegativeInt
     at: AwareDatetime
     turns: list[str] = []
+    version: int = Field(1, ge=1, le=10**9)
+    attached: bool = False
+    outdated: bool = False
     part: NonNegativeInt = 0
     data: Base64Bytes
 
@@ -41,12 +44,12 @@ class FileKeeper(Keeper):
             # What a run stores names its question first.
             run = [turn for turn in said[file.session] if {turn.id, *turn.checked.get("uses", [])[:1]} & {*file.turns}]
             if file.session in going.sessions or _goes(tx, file, run, going):
-                yield Held("file", lasting_id(file.session, file.name), f"{file.name} (session {file.session})")
+                yield Held("file", _id(file), _label(file))
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
-        files = [file for file in tx.files.all(unfinished_too=True) if lasting_id(file.session, file.name) in ids]
+        files = [file for file in tx.files.all(unfinished_too=True) if _id(file) in ids]
         tx.files.remove([file.id for file in files])
-        tx.tombstones.add(lasting_id(file.session, file.name) for file in files)
+        tx.tombstones.add(map(_id, files))
 
     def rename_session(self, tx: Transaction, old: str, new: str) -> None:
         tx.files.rename_session(old, new)
@@ -60,34 +63,42 @@ class FileKeeper(Keeper):
     def lines(self, tx: Transaction) -> Iterator[dict[str, Any]]:
         for file in reversed(tx.files.all()):
             about = {"session": file.session, "name": file.name, "size": file.size, "at": file.at.isoformat()}
+            about |= {"version": file.version, "attached": file.attached, "outdated": file.outdated}
             for number, data in enumerate(tx.files.parts(file)):
                 yield about | {"turns": file.turns, "part": number, "data": base64.b64encode(data).decode()}
 
     def restore(self, tx: Transaction, line: dict[str, Any]) -> None:
         given = FileLine(**line)
-        name, beside = checked_name(given.name), tx.files.all(given.session)
-        if tx.tombstones.among([lasting_id(given.session, name)]) or not tx.sessions.find(given.session):
+        name = attachment_name(given.name) if given.attached else checked_name(given.name)
+        file = StoredFile(**given.model_dump(exclude={"name", "part", "data"}), name=name)
+        if tx.tombstones.among([_id(file)]) or not tx.sessions.find(given.session):
             return
         if not known(given.at):
             raise InputError(f"the file {name} has no real date")
-        if any(file.name == name and file.at >= given.at for file in beside):
+        versions = tx.files.versions(file.session, name, file.attached)
+        if any(other.at == file.at or (other.version == file.version and other.at > file.at) for other in versions):
             return
         if given.part >= parts_of(given.size) or len(given.data) != min(
             given.size - given.part * PART_BYTES, PART_BYTES
         ):
             raise InputError(f"a part of the file {name} has the wrong length")
-        check_room(name, given.size, ((file.name, file.size) for file in beside))
-        tx.files.add_part(
-            tx.files.begin(given.session, name, given.size, given.at, given.turns), given.part, given.data
-        )
+        check_room_beside(tx, file)
+        tx.files.add_part(tx.files.begin(file), given.part, given.data)
+
+
+def _id(file: StoredFile) -> str:
+    return lasting_id(file, file.attached)
+
+
+def _label(file: StoredFile) -> str:
+    about = [*["an earlier version"] * file.outdated, *["attached"] * file.attached, f"session {file.session}"]
+    return f"{file.name} ({', '.join(about)})"
 
 
 def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> bool:
-    """`run` has the turns of the runs that wrote it."""
+    """`run` has the turns of the runs that wrote it, or that it was attached to."""
     made_by_erased = any(
-        turn.id in file.turns or file.name in turn.text or file.name in turn.checked.get("files", [])
-        for turn in run
-        if turn.id in going.turns
+        turn.id in file.turns or _tells_of_writing(turn, file) for turn in run if turn.id in going.turns
     )
     if not going.matching:
         if made_by_erased:
@@ -105,7 +116,13 @@ def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> b
     return (made_by_erased or _made_by_matching_step(file, run, going)) and not is_plain_text(data)
 
 
+def _tells_of_writing(turn: Turn, file: StoredFile) -> bool:
+    return not file.attached and (file.name in turn.text or file.name in turn.checked.get("files", []))
+
+
 def _made_by_matching_step(file: StoredFile, run: list[Turn], going: Going) -> bool:
     """Code that failed after saving has no turn of its own."""
+    if file.attached:
+        return False
     steps = (step for turn in run for step in turn.checked.get("steps", []) if file.name in str(step.get("output")))
     return any(going.holds(text) for step in steps for text in strings_in([step.get("args"), step.get("output")]))

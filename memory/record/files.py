@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -40,12 +40,17 @@ ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;
 
 
 class StoredFile(NamedTuple):
-    id: str
+    """One version."""
+
     session: str
     name: str
     size: int
     at: datetime
-    turns: list[str]
+    turns: list[str]  # the questions whose runs wrote it and the versions before it, its own last
+    version: int = 1
+    attached: bool = False  # by the user; attachments and what runs write don't share their names
+    outdated: bool = False  # replaced or deleted since, and kept for the answer that it came with
+    id: str = ""
 
 
 class StoredFiles(Table):
@@ -53,13 +58,15 @@ class StoredFiles(Table):
         """The latest first."""
         where, values = ("", []) if session is None else ("AND session = ?", [session])
         rows = self.sql.rows(
-            f"""SELECT id, session, name, size, at, turns FROM files
+            f"""SELECT session, name, size, at, turns, version, attached, outdated, id FROM files
                 WHERE project = ? AND whole >= ? {where} ORDER BY at DESC""",
             *(self.project, int(not unfinished_too), *values),
         )
         return [
-            StoredFile(id, session, name, size, datetime.fromisoformat(at), json.loads(turns))
-            for id, session, name, size, at, turns in rows
+            StoredFile(
+                session, name, size, datetime.fromisoformat(at), json.loads(turns), version, *map(bool, flags), id
+            )
+            for session, name, size, at, turns, version, *flags, id in rows
         ]
 
     def projects(self) -> list[str]:
@@ -70,27 +77,37 @@ class StoredFiles(Table):
         for number in self.sql.column(f"SELECT number {where} ORDER BY number", self.project, file.id):
             yield bytes(self.sql.value(f"SELECT data {where} AND number = ?", self.project, file.id, number))
 
-    def begin(self, session: str, name: str, size: int, at: datetime, turns: Sequence[str]) -> StoredFile:
-        """A version of a file, which nobody sees until it has all its parts. It may have been begun before."""
-        moment = at.astimezone(UTC).isoformat(timespec="microseconds")
-        id = hashlib.sha256(json.dumps([session, name, size, moment]).encode()).hexdigest()[:24]
+    def begin(self, file: StoredFile) -> StoredFile:
+        """Gives it an id. Nobody sees it until it has all its parts. It may have been begun before."""
+        moment = file.at.astimezone(UTC).isoformat(timespec="microseconds")
+        about = [file.session, file.name, file.size, moment]
+        id = hashlib.sha256(json.dumps([*about, file.version, file.attached]).encode()).hexdigest()[:24]
         self.sql.run(
-            """INSERT INTO files (project, id, session, name, size, at, turns, whole)
-               VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING""",
-            *(self.project, id, session, name, size, moment, json.dumps(list(turns))),
+            """INSERT INTO files (project, id, session, name, size, at, turns, version, attached, outdated, whole)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING""",
+            *(self.project, id, *about, json.dumps(file.turns), file.version, int(file.attached), int(file.outdated)),
         )
-        return StoredFile(id, session, name, size, at, list(turns))
+        return file._replace(id=id)
 
     def add_part(self, file: StoredFile, number: int, data: bytes) -> None:
-        """The part that completes it replaces its other versions."""
+        """The part that completes it replaces another of its version, and leaves only the latest one current."""
         key = (self.project, file.id)
         self.sql.run("INSERT INTO file_parts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *key, number, data)
-        if self.sql.value("SELECT count(*) FROM file_parts WHERE project = ? AND file = ?", *key) == parts_of(
-            file.size
-        ):
-            self.sql.run("UPDATE files SET whole = 1 WHERE project = ? AND id = ?", *key)
-            others = "SELECT id FROM files WHERE project = ? AND id != ? AND session = ? AND name = ?"
-            self.remove(self.sql.column(others, *key, file.session, file.name))
+        if self.sql.value("SELECT count(*) FROM file_parts WHERE project = ? AND file = ?", *key) < parts_of(file.size):
+            return
+        self.sql.run("UPDATE files SET whole = 1 WHERE project = ? AND id = ?", *key)
+        same = "SELECT id FROM files WHERE project = ? AND id != ? AND session = ? AND name = ? AND attached = ?"
+        self.remove(
+            self.sql.column(f"{same} AND version = ?", *key, file.session, file.name, int(file.attached), file.version)
+        )
+        self.outdate([each.id for each in self.versions(file.session, file.name, file.attached)[1:]])
+
+    def versions(self, session: str, name: str, attached: bool = False) -> list[StoredFile]:
+        """The latest first."""
+        return [file for file in self.all(session) if (file.name, file.attached) == (name, attached)]
+
+    def outdate(self, ids: Collection[str]) -> None:
+        self.sql.run("UPDATE files SET outdated = 1 WHERE project = ? AND id IN ?", self.project, ids)
 
     def remove(self, ids: Collection[str]) -> None:
         self.sql.run("DELETE FROM file_parts WHERE project = ? AND file IN ?", self.project, ids)

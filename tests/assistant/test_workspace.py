@@ -63,6 +63,85 @@ def test_files_are_listed_and_there_when_the_session_is_continued(scripted, home
     assert later.files == []
 
 
+def attachable(folder, text, name="yields.csv"):
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(text)
+    return folder / name
+
+
+def opening(name):
+    return act(call("execute_python_code", code=f"print(open({name!r}).read())"), call("read_file", path=name))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_the_latest_attachment_of_a_name_is_the_one_that_is_opened(scripted, memory, tmp_path, restarts):
+    old, new = attachable(tmp_path / "old", "north,12"), attachable(tmp_path / "new", "north,99")
+    assistant = scripted(*[opening("yields.csv"), answer("Read.")] * 3, session="s")
+    results = [assistant.ask("Here.", attach=[old]), assistant.ask("Corrected.", attach=[new])]
+    new.unlink()
+    if restarts:
+        assistant = scripted(opening("yields.csv"), answer("Read."), session="s")
+    results.append(assistant.ask("Again."))
+    assert [["north,99" in step.output for step in result.steps] for result in results] == [
+        [False] * 2,
+        *[[True] * 2] * 2,
+    ]
+    assert [result.files for result in results] == [[]] * 3 and names(memory) == []
+
+
+def test_two_attachments_of_one_name_and_piped_text_all_last(scripted, tmp_path):
+    both = [attachable(tmp_path / plot, plot, ".data") for plot in ("north", "south")]
+    scripted(answer("Ok."), session="s").ask("Compare.", attach=both, attached_text="piped")
+    reading = code("[open(name).read() for name in ('.data', '.data-2', 'attached_text.txt')]")
+    assert scripted(reading, answer("Ok."), session="s").ask("Again.").steps[0].output == "['north', 'south', 'piped']"
+
+
+def test_an_attachment_over_the_quota_is_used_with_a_warning(scripted, tmp_path, monkeypatch):
+    monkeypatch.setattr("memoranda.files.file.QUOTA_BYTES", 3)
+    result = scripted(opening("yields.csv"), answer("Read.")).ask("Here.", attach=[attachable(tmp_path, "north,12")])
+    assert "north,12" in result.steps[0].output and "yields.csv was not saved" in result.warnings[0]
+
+
+@pytest.mark.parametrize("by", ["id", "session", "matching"])
+def test_a_forgotten_attachment_is_gone_also_from_its_conversation(scripted, memory, home, tmp_path, by):
+    given = attachable(tmp_path / "given", SECRET, "codes.bin")
+    assistant = scripted(answer("Ok."), opening("codes.bin"), answer("No."), session="s")
+    assistant.ask("Here.", attach=[given])
+    memory.forget(**{by: {"id": memory.turns("s")[0].id, "session": "s", "matching": SECRET}[by]})
+    assert Files(memory, attached=True).entries() == []
+    assert [step.ok for step in assistant.ask("Open it.").steps] == [False, False]
+    assert not files_holding(home if by == "matching" else home / "files", SECRET)  # what was read is a source
+
+
+@pytest.mark.parametrize("use_memory", [True, False])
+def test_each_answer_keeps_its_version_of_a_file(scripted, use_memory):
+    deleting = code("from pathlib import Path\nPath('a.txt').unlink()")
+    script = write("a.txt", "0"), write("a.txt", "45"), answer("Ok."), write("a.txt", "60"), answer("Ok."), deleting
+    assistant = scripted(*script, answer("Gone."), use_memory=use_memory)
+    results = [assistant.ask(question) for question in ("Write it.", "Change it.", "Delete it.")]
+    assert [[file.path.read_text() for file in result.files] for result in results] == [["45"], ["60"], []]
+    assert assistant.files() == []
+
+
+def test_versions_and_attachments_are_exported_and_forgotten_one_by_one(scripted, memory, home, tmp_path):
+    assistant = scripted(write("a.txt", SECRET), answer("Ok."), write("a.txt", "60"), answer("Ok."), session="s")
+    assistant.ask("Write it.", attach=[attachable(tmp_path / "given", "north,12")])
+    assistant.ask("Change it.")
+    with restored(memory.export(), tmp_path / "other")[0] as other:
+        assert [Files(other).read("s", "a.txt", version) for version in (1, None)] == [SECRET.encode(), b"60"]
+        assert Files(other, attached=True).read("s", "yields.csv") == b"north,12" and names(other) == ["a.txt"]
+    memory.forget(matching=SECRET)
+    assert [file.path.read_text() for file in Files(memory).list()] == ["60"] and not files_holding(home, SECRET)
+
+
+def test_outdated_versions_are_dropped_oldest_first(memory, monkeypatch):
+    monkeypatch.setattr("memoranda.memory.files.store.QUOTA_BYTES", 4)
+    [first] = stored(memory, a_txt=b"00")
+    for turn in "123":
+        Files(memory).save("s", "a.txt", b"45", turn)
+    assert [file.version for file in Files(memory).entries(outdated_too=True)] == [4, 3, 2] and not first.path.exists()
+
+
 def test_a_rewritten_file_is_read_afresh(scripted):
     read = act(call("read_file", path="a.txt"))
     steps = scripted(write("a.txt", "clay"), read, write("a.txt", "loam"), read, answer("Done.")).ask("Go.").steps

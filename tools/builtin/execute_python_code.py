@@ -55,8 +55,9 @@ def _what_it_is(sandbox: Sandbox) -> str:
 
 
 def _given(sandbox: Sandbox) -> Iterator[str]:
-    if sandbox.files:
-        yield f"Files to open by name, and not to overwrite: {', '.join(sandbox.files)}."
+    if files := sandbox.files:
+        names = (name if name == path.name else f"{name} (which is {path})" for name, path in files.items())
+        yield f"Files to open by name, and not to overwrite: {', '.join(names)}."
     if sandbox.variables:
         form = " (a table as a list of dicts)" if sandbox.name == "monty" else ""
         yield f"Already defined{form}: {', '.join(sandbox.variables)}."

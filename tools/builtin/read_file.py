@@ -78,6 +78,8 @@ class _Reader:
 
     def _located(self, path: str) -> Path:
         """A path may be absolute, or start from the current folder or an allowed one, or be an attachment's name."""
+        if attached := self.workspace.attached.paths().get(path.removeprefix("./")):
+            return _real(attached)
         given = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on a name such as ~draft.txt)
         readings = [given, *(root for root in self.allowed if root.name == path)]
         readings += [root / given for root in self.allowed if root.is_dir()]

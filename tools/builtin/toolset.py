@@ -23,7 +23,7 @@ class BuiltinTools(Toolset):
         if not run.within:
             yield search_web(run.settings, run.sources)
             yield read_page(run.settings, run.sources, run.goal, run.characters)
-        allowed = [*run.files, *(() if run.within else run.settings.allow_paths)]
+        allowed = [*run.sandbox.files.values(), *(() if run.within else run.settings.allow_paths)]
         workspace = run.sandbox.workspace
         writes = not run.few or is_about_files(run.goal)
         looks_back = writes and not run.within  # at the files of earlier sessions

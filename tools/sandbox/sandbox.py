@@ -1,7 +1,7 @@
 """Where a conversation's code runs: one interpreter, started at the first call and again after it is lost."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from memoranda.tools.sandbox.decode import from_json
 from memoranda.tools.sandbox.exchange import Exchange
 from memoranda.tools.sandbox.interpreter import Interpreter, InterpreterLostError, Limits, Printed
 from memoranda.tools.tool import FailedWithImages, Output
+from memoranda.tools.workspace.attached import named
 from memoranda.tools.workspace.workspace import Workspace
 
 _AFRESH = "Python starts afresh: what earlier code defined is gone, but saved files stay."
@@ -36,10 +37,10 @@ class Sandbox:
         self.name, self._explanation = sandbox_status(settings)
         self.limits = limits
         self.workspace = workspace or Workspace()
-        self.files: dict[str, Path] = {}  # by their names inside
         self.variables: dict[str, Any] = {}
+        self.lend: Callable[[str], Mapping[str, bytes]] = lambda code: {}  # the library's files that the code names
         self._home = settings.home
-        self._unsent_files: set[str] = set()
+        self._sent_files: dict[str, Path] = {}
         self._unsent_variables: set[str] = set()
         self._exchange: Exchange | None = None
         self._interpreter: Interpreter | None = None
@@ -47,14 +48,17 @@ class Sandbox:
         self._was_emptied = False  # by a `forget`, and the model has yet to be told
         self._running = threading.RLock()  # garbage collection may call `close` in the running thread
 
+    @property
+    def files(self) -> dict[str, Path]:
+        """The attachments, by their names inside."""
+        return self.workspace.attached.paths()
+
     def add(self, files: Sequence[Path] = (), variables: Mapping[str, Any] | None = None) -> None:
         """Offer more files and variables. They go in at the next call, and the code's own state stays."""
         self._heed_forgetting()
-        for path in (Path(file).absolute() for file in files):
-            name = path.name
-            while self.files.setdefault(name, path) != path:
-                name = f"_{name}"
-            self._unsent_files.add(name)
+        self.workspace.attached.offer(offered := named(files))
+        for name in offered:  # even from the same place, it may be another file by now
+            self._sent_files.pop(name, None)
         self.variables.update(variables or {})
         self._unsent_variables.update(variables or {})
 
@@ -114,7 +118,7 @@ class Sandbox:
         interpreter, exchange = self._ready(printed)
         failure = None
         try:
-            interpreter.run(exchange.send(code, self.files, printed), printed)
+            interpreter.run(exchange.send(code, self._sent_files, printed, self.lend(code)), printed)
         except ToolError as error:
             failure = error
         if lost := isinstance(failure, InterpreterLostError):
@@ -131,13 +135,14 @@ class Sandbox:
         if self._was_emptied:
             self._was_emptied = False
             printed.write_line(f"[The user has had something forgotten. {_AFRESH}]")
+        attached = self.files
         if not (self._interpreter and self._exchange):
-            self._interpreter = self._start()
+            self._interpreter = self._start(attached)
             self._exchange = Exchange(self._interpreter.folder, self.workspace)
-            self._unsent_files, self._unsent_variables = set(self.files), set(self.variables)
-        files = {name: self.files[name] for name in self._unsent_files}
+            self._sent_files, self._unsent_variables = {}, set(self.variables)
+        files = {name: path for name, path in attached.items() if self._sent_files.get(name) != path}
         variables = {name: self.variables[name] for name in self._unsent_variables}
-        self._unsent_files, self._unsent_variables = set(), set()
+        self._sent_files, self._unsent_variables = attached, set()
         for name, path in files.items():
             try:
                 self._interpreter.attach(name, path)
@@ -146,7 +151,7 @@ class Sandbox:
         self._interpreter.receive(variables, printed)
         return self._interpreter, self._exchange
 
-    def _start(self) -> Interpreter:
+    def _start(self, attached: Mapping[str, Path]) -> Interpreter:
         if self.name == "unavailable":
             raise ToolError(self._explanation)
         if self.name == "monty":
@@ -155,7 +160,7 @@ class Sandbox:
             return MontyInterpreter(self.limits)
         from memoranda.tools.sandbox.kernel import Kernel
 
-        return Kernel(self.files, self.limits, confined=self.name == "bubblewrap", home=self._home)
+        return Kernel(attached, self.limits, confined=self.name == "bubblewrap", home=self._home)
 
     def _stop(self) -> None:
         if interpreter := self._interpreter:

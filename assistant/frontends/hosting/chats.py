@@ -20,7 +20,7 @@ from memoranda.text.clean import storable
 
 RUNS_AT_ONCE = 100
 STARTS_AT_ONCE = 2  # more would only take turns with the interpreter, and all finish late
-IDLE_CHATS = 16  # each may hold a sandbox with its variables, and attachments; all else is in the store
+IDLE_CHATS = 16  # each may hold a sandbox with its variables; all else is in the store
 SESSION_ID_CHARACTERS = 200
 
 Task = Callable[[Assistant, ChatJob], Generator[Event, None, None]]
@@ -30,8 +30,7 @@ _Key = tuple[str, str]  # a project and a session
 class _Chat:
     def __init__(self) -> None:
         self.runs: list[ChatJob] = []  # the first is being answered
-        self.uploads: list[Upload] = []
-        self._assistants: dict[str | None, Assistant] = {}  # by user, who must not get another's files or variables
+        self._assistants: dict[str | None, Assistant] = {}  # by user, who must not get another's tools or variables
 
     def assistant(self, run: ChatJob) -> Assistant:
         """Called on the run's thread, since the first one imports the model's library."""
@@ -49,8 +48,6 @@ class _Chat:
     def close(self) -> None:
         for assistant in self._assistants.values():
             assistant.close()
-        for upload in self.uploads:
-            upload.close()
 
     def _approve(self, name: str, args: dict[str, Any]) -> bool:
         return self.runs[0].approve(name, args)
@@ -75,7 +72,7 @@ class Chats:
         uploads: Sequence[Upload] = (),
         **options: Any,
     ) -> ChatJob:
-        """`options` are those of `Assistant.stream`. The uploads are the chat's from now on."""
+        """`options` are those of `Assistant.stream`. The uploads go when the run ends, since its session keeps them."""
 
         def ask(assistant: Assistant, run: ChatJob) -> Generator[Event, None, None]:
             attach = [upload.path for upload in uploads]
@@ -93,9 +90,8 @@ class Chats:
         key = (memory.project, run.session)
         with self._changed:
             chat = self._chats.get(key) or _Chat()
-            self._jobs.start(run, partial(self._conduct, key, chat, run, task))
+            self._jobs.start(run, partial(self._conduct, key, chat, run, task, uploads))
             chat.runs.append(run)
-            chat.uploads += uploads
             self._chats.pop(key, None)
             self._chats[key] = chat
         return run
@@ -109,7 +105,7 @@ class Chats:
         """Lets go of what idle chats hold: all of them, or one project's."""
         self._drop_idle(keep=0, project=project)
 
-    def _conduct(self, key: _Key, chat: _Chat, run: ChatJob, task: Task) -> None:
+    def _conduct(self, key: _Key, chat: _Chat, run: ChatJob, task: Task, uploads: Sequence[Upload]) -> None:
         with self._changed:
             self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
@@ -117,6 +113,8 @@ class Chats:
                 events = self._answer(chat, run, task)
             run.end()
         finally:
+            for upload in uploads:
+                upload.close()
             with self._changed:
                 chat.runs.remove(run)
                 self._changed.notify_all()

@@ -1,4 +1,4 @@
-"""Files that a client sent to go with a message. They stay outside the home, and only while a chat may need them."""
+"""Files that a client sent to go with a message. They are held outside the home until its run has ended."""
 
 import secrets
 import threading

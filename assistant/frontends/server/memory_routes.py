@@ -77,10 +77,15 @@ def files(memory: ProjectMemory, session: Annotated[str | None, Query(descriptio
 
 
 @router.get("/files/content", response_class=Download)
-def file_content(memory: ProjectMemory, session: str, name: str) -> Download:
+def file_content(
+    memory: ProjectMemory,
+    session: str,
+    name: str,
+    version: Annotated[int | None, Query(ge=1, description="As in an answer's `files`. Default: the current.")] = None,
+) -> Download:
     """One of a session's files. It is read from the record, so no name can lead anywhere on the server's disk."""
     with or_not_found():
-        return Download(Files(memory).read(session, name), PurePosixPath(name).name)
+        return Download(Files(memory).read(session, name, version), PurePosixPath(name).name)
 
 
 @router.post("/forget", response_model=Erasure)
@@ -89,5 +94,5 @@ def forget(body: Forgetting, access: TheAccess, service: TheService) -> Json:
     memory = access.memory(body)
     erasure = memory.forget(body.id, session=body.session, matching=body.matching, only=body.only, dry_run=body.dry_run)
     if erasure and not body.dry_run:
-        service.chats.close(memory.project)  # their attachments and variables may hold it too
+        service.chats.close(memory.project)  # their variables may hold it too
     return Json(erasure)

@@ -40,15 +40,17 @@ class Transcript:
     html: dict[str, str]  # each answer, rendered, by its id
     recalled: dict[str, Excerpt]  # each turn of another session that an answer's `details.uses` names
     run: str | None  # the run that is answering in this session now
-    files: list[File]
+    files: list[File]  # the current ones
+    written: dict[str, list[File]]  # by the id of a question: the versions that its run left
     report: LastReport | None
 
 
 def transcript_of(memory: Memory, session: str, run: str | None) -> Transcript:
     about, turns = memory.session(session), memory.turns(session)
     html = {turn.id: safe_html(turn.text, citations=True) for turn in turns if turn.role == "assistant"}
-    files = Files(memory).entries(session)
-    return Transcript(about, turns, html, _recalled(memory, turns), run, files, _report(memory, session, turns))
+    files, written = Files(memory).entries(session), Files(memory).by_question(session)
+    recalled, report = _recalled(memory, turns), _report(memory, session, turns)
+    return Transcript(about, turns, html, recalled, run, files, written, report)
 
 
 def _recalled(memory: Memory, turns: list[Turn]) -> dict[str, Excerpt]:

@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from memoranda.errors import InputError
 from memoranda.text.clean import storable
 
-QUOTA_BYTES = 200_000_000  # of one session
+QUOTA_BYTES = 200_000_000  # of one session: for what its runs wrote, its attachments and its outdated versions, each
 QUOTA_FILES = 500
 NAME_BYTES = 200
 EARLIER = "earlier"  # the folder in which code finds other sessions' files
 
+_PART_BYTES = 255  # as file systems allow
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -25,7 +26,8 @@ class File:
     path: Path  # a read-only copy on this machine
     size: int
     session: str
-    at: datetime  # when it was last written
+    at: datetime  # when it was written
+    version: int = 1  # each run that writes a name makes another, with a `path` of its own
 
 
 def checked_name(given: str) -> str:
@@ -46,6 +48,17 @@ def checked_name(given: str) -> str:
     else:
         return str(path)
     raise InputError(f"{given[:NAME_BYTES]!r} can't be a file's name: {fault}.")
+
+
+def attachment_name(given: str) -> str:
+    """The user's own name for a file, which may be hidden or long, as one harmless part of a path."""
+    name = _UNSAFE.sub("_", given).replace("/", "_")
+    return name.encode()[-_PART_BYTES:].decode(errors="ignore") if name.strip(".") else "attachment"
+
+
+def version_folder(session: str, version: int, attached: bool = False) -> str:
+    """Holds the copies of a session's files of one version."""
+    return folder_name(session) + (".attached" if attached else "") + (f".{version}" if version > 1 else "")
 
 
 def is_hidden(part: str) -> bool:

@@ -9,7 +9,9 @@ import pytest
 from memoranda import Assistant, tool
 from memoranda.assistant.events import Step
 from memoranda.errors import MemorandaError, ModelError
+from support.histories import files_holding
 from support.scripted import ScriptedModel, act, answer, call, text_of
+from support.serving import ChatModel
 
 
 def test_a_stop_gives_each_action_its_true_state(memory, scripted):
@@ -49,8 +51,50 @@ def test_a_denial_is_no_failure(forgetful, stops, status):
     assert [(step.ok, step.status) for step in steps] == [(False, status)]
 
 
-def test_a_step_stored_without_a_status_has_one():
-    assert [Step(1, "", "a", {}, "", ok, 0).status for ok in (True, False)] == ["ok", "failed"]
+@pytest.mark.parametrize("by", ["id", "matching"])
+def test_a_stop_keeps_the_answer_so_far_until_it_is_forgotten(memory, home, by):
+    note, stop, seen = memory.add("The gate code is zebra4471.", session="old"), threading.Event(), threading.Event()
+    with ChatModel() as model, Assistant(memory, session="s", **model.settings) as assistant:
+        model.reply(
+            model.streamed('{"thought": "", "final_answer": "The gate code is zebra4471, and ', seen.wait, "so")
+        )
+        for event in assistant.stream("What is the gate code?", stop=stop):
+            if event.type == "text":
+                stop.set()
+        seen.set()
+    assert memory.turns("s")[0].details["begun"] == "The gate code is zebra4471, and"
+    memory.forget(**{by: note.id if by == "id" else "zebra4471"})
+    assert not files_holding(home, "zebra4471")
+
+
+@pytest.mark.parametrize("retry", [True, False])
+def test_the_next_try_knows_that_an_approved_call_was_made(memory, scripted, retry):
+    @tool(confirm=True)
+    def restart(worker: str) -> str:
+        return "It is up."
+
+    options = {"tools": [restart], "approve": lambda *_: True, "session": "s"}
+    for script in ([act(call("restart", worker="w7"))], []):  # the second try fails before it does anything
+        with pytest.raises(ModelError):
+            scripted(*script, ModelError("No quota."), **options).ask("Restart it", retry=retry)
+    assistant = scripted(answer("Done."), **options)
+    result = assistant.ask("Restart it", retry=retry)
+    assert 'restart({"worker": "w7"}): done. It is up.' in text_of(assistant.model.requests[0])
+    assert [step["name"] for turn in memory.turns("s") for step in turn.details.get("steps", [])] == ["restart"]
+    assert len(result.steps) == retry
+
+
+def test_a_retry_has_the_questions_attachments(memory, scripted, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("Ash glazes run.")
+    (picture := tmp_path / "pot.png").write_bytes(b"\x89PNG")
+    with pytest.raises(ModelError):
+        scripted(ModelError("No quota."), session="s").ask("Sum it up", attach=[notes, picture])
+    notes.unlink(), picture.unlink()
+    assistant = scripted(answer("Ok"), session="s")
+    assistant.ask("Sum it up", retry=True)
+    [opening] = assistant.model.requests[0].messages
+    assert "Ash glazes run." in opening.text and [media.data for media in opening.images] == [b"\x89PNG"]
+    assert memory.turns("s")[0].details == {"attached": ["notes.md", "pot.png"]}
 
 
 def test_a_retry_stores_the_question_once(memory, scripted, tmp_path):

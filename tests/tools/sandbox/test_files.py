@@ -22,6 +22,7 @@ from memoranda.tools.sandbox import bubblewrap
 from memoranda.tools.sandbox.decode import from_json
 from memoranda.tools.sandbox.encode import as_json
 from memoranda.tools.sandbox.sandbox import open_sandbox
+from memoranda.tools.workspace.attached import Attached
 
 KINDS = ["monty", "bubblewrap", "unconfined"]
 _numbers = count()
@@ -39,7 +40,7 @@ def opened(request, tmp_path_factory):
 def sandbox(opened, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.getbasetemp()))
     for each in opened.workspace.files():
-        opened.workspace.shelf.remove(each)
+        opened.workspace.remove(each)
     opened.workspace.begin(f"t{next(_numbers)}")
     return opened
 
@@ -74,7 +75,7 @@ def test_code_and_write_file_see_one_workspace(sandbox):
     sandbox.workspace.save("notes/a.txt", b"45")
     sandbox.run(put("notes/a.txt", "' cm'", "a"))
     assert kept(sandbox) == {"notes/a.txt": b"45 cm"}
-    sandbox.workspace.shelf.remove(*sandbox.workspace.files())
+    sandbox.workspace.remove(*sandbox.workspace.files())
     with pytest.raises(ToolError, match="FileNotFoundError"):
         sandbox.run("open('notes/a.txt')")
 
@@ -107,7 +108,7 @@ def test_attachments_and_hidden_files_are_not_kept(sandbox, tmp_path):
     (tmp_path / "given.csv").write_text("45")
     sandbox.add([tmp_path / "given.csv"])
     sandbox.run(put(".env", "'KEY=1'") + put("copy.csv", "open('given.csv').read()"))
-    sandbox.files.clear()
+    sandbox.workspace.attached = Attached()
     assert kept(sandbox) == {"copy.csv": b"45"}
 
 

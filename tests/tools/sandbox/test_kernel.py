@@ -18,6 +18,7 @@ from memoranda.settings import load_settings
 from memoranda.tools.sandbox import bubblewrap, seccomp
 from memoranda.tools.sandbox.interpreter import Limits
 from memoranda.tools.sandbox.sandbox import Sandbox, sandbox_status
+from memoranda.tools.workspace.attached import Attached
 
 pytestmark = pytest.mark.skipif(bool(bubblewrap.problem()), reason=str(bubblewrap.problem()))
 
@@ -86,7 +87,7 @@ def test_an_attached_file_is_read_only_and_its_neighbours_are_absent(sandbox, tm
     assert sandbox.run(code).text == "(['soil.csv'], '45')"
     with pytest.raises(ToolError, match="PermissionError"):
         sandbox.run("open('soil.csv', 'w')")
-    sandbox.files.clear()
+    sandbox.workspace.attached = Attached()
 
 
 def test_nothing_written_reaches_the_host(sandbox, tmp_path):
