@@ -7,6 +7,7 @@ from typing import Any
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.library.card import Card, card_of
 from memoranda.memory.library.forgotten.burial import Burial, Phrase
+from memoranda.memory.library.forgotten.chats import bury_turns
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn
 
@@ -15,6 +16,7 @@ class BurialKeeper(Keeper):
     line_type = "burial"
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
+        bury_turns(tx, (turn for turn in tx.turns.with_ids(going.turns) if turn.role not in ("document", "web")))
         for card in filter(None, (card_of(tx, session) for session in sorted(going.losing))):
             turns = tx.turns.of(card.session)
             if any(turn.id in going.cut for turn in turns):
