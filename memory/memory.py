@@ -12,21 +12,23 @@ from threading import Event
 from typing import Any, Self
 
 from memoranda.errors import InputError, StoreError
+from memoranda.memory.citations.current import Current
 from memoranda.memory.database import open_database
 from memoranda.memory.facts import versions
 from memoranda.memory.facts.caveats import with_caveats
-from memoranda.memory.forgetting.erase import forget
+from memoranda.memory.forgetting.forget import forget
 from memoranda.memory.forgetting.scrub import Scrubber
 from memoranda.memory.journal import Journal
+from memoranda.memory.library import rereading
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.library.library import Library
 from memoranda.memory.recall.query import Query
 from memoranda.memory.recall.search import Recaller
 from memoranda.memory.record.record import Record
-from memoranda.memory.summaries import long_term_summary
 from memoranda.memory.time_phrases import read_period
 from memoranda.memory.transfer.export import export_lines
 from memoranda.memory.transfer.health import problems
+from memoranda.memory.transfer.importing import Import, is_address
 from memoranda.memory.transfer.markdown import write_markdown
 from memoranda.memory.types import (
     Entry,
@@ -160,9 +162,12 @@ class Memory:
         end = read_period(until, now)[1] if isinstance(until, str) else until and aware(until)
         if start and end and start > end:
             raise InputError(f"`since` ({start:%Y-%m-%d %H:%M}) is after `until` ({end:%Y-%m-%d %H:%M}).")
+        rereading.read_a_batch(self.record)
         keys = None if within is None else tuple(entry.key for entry in self.documents.select(within))
         asked = Query(storable(query).strip(), budget, now, start, end, current_session, relevant_only, limit, keys)
         hits = self._recaller.recall(replace(asked, user=self.record.user, about=None if about is None else (*about,)))
+        with self.record.read() as tx:
+            hits[:] = Current(tx).hits(hits)
         _warn(hits.warnings)
         hits.warnings += self._scrubber.finish()
         return hits
@@ -178,17 +183,17 @@ class Memory:
         lookup: bool = False,
         again: bool = False,
         keep_projects: bool | None = None,
+        projects: Collection[str] | None = None,
     ) -> Receipt:
         """Take in a chat export, history, document, reference file, folder or zip; or a URL, DOI or arXiv id as a str.
 
         What is already there isn't added again, nor what was forgotten, unless it is a document and `again` is set.
         For a temporary copy, such as an upload, give the `name` to know it by: no file that it names is then opened.
         `lookup` asks scholarly services for missing fields. `keep_projects` sends an export's lines to the projects
-        that they name, which is the default when this Memory was given none.
+        that they name, which is the default when this Memory was given none. `projects` has the only ones that
+        may be written; a line for another is skipped. For a user it defaults to this project alone.
         """
-        from memoranda.memory.transfer.importing import Import, is_address
-
-        job = Import(self, embed, progress, tags, lookup, again, keep_projects)
+        job = Import(self, embed, progress, tags, lookup, again, keep_projects, projects)
         online = isinstance(path, str) and name is None and is_address(path)
         receipt = job.from_address(str(path)) if online else job.from_path(Path(path).expanduser(), name)
         _warn(receipt.warnings)
@@ -198,8 +203,6 @@ class Memory:
         self, address: str, *, embed: bool = True, progress: Progress | None = None, tags: Sequence[str] = ()
     ) -> Receipt:
         """Take in a URL, a DOI or an arXiv id. Unlike `import_file`, it never takes `address` for a path."""
-        from memoranda.memory.transfer.importing import Import
-
         receipt = Import(self, embed, progress, tags).from_address(address)
         _warn(receipt.warnings)
         return receipt
@@ -214,10 +217,12 @@ class Memory:
         return Library(self.record)
 
     def catch_up(self, progress: Progress | None = None, *, upgrade: bool = False) -> None:
-        """Embed what has no vector yet, and mend the index. It can be interrupted, and goes on where it stopped.
+        """Read again what an earlier reader made, embed what has no vector yet, and mend the index.
 
+        It can be interrupted, and goes on where it stopped.
         `upgrade` moves the project to the embedder that is set, else the default, and drops the vectors of all others.
         """
+        rereading.read_all(self.record)
         try:
             self.vector_store.mend(progress, upgrade=upgrade)
         except IndexUnavailableError as error:
@@ -239,21 +244,22 @@ class Memory:
 
     def turns(self, session: str) -> list[Turn]:
         with self.record.read() as tx:
-            return with_caveats(tx, tx.turns.of(session) or unknown("session", session, self.project))
+            turns = tx.turns.of(session) or unknown("session", session, self.project)
+            return Current(tx).turns(with_caveats(tx, turns))
 
     def turn(self, id: str) -> Turn:
         with self.record.read() as tx:
-            return with_caveats(tx, [tx.turns.find(id) or unknown("turn", id, self.project)])[0]
+            return Current(tx).turns(with_caveats(tx, [tx.turns.find(id) or unknown("turn", id, self.project)]))[0]
 
     def facts(self, history: bool = False) -> list[Fact]:
         """The current facts, pinned ones first. With `history`, the superseded ones too."""
         with self.record.read() as tx:
-            return tx.facts.versions() if history else tx.facts.current()
+            return Current(tx).facts(tx.facts.versions() if history else tx.facts.current())
 
     def fact_history(self, id: str) -> list[Fact]:
         """The versions of a fact, the current one first."""
         with self.record.read() as tx:
-            return tx.facts.history(versions.get_fact(tx, id).id)
+            return Current(tx).facts(tx.facts.history(versions.get_fact(tx, id).id))
 
     def remove_fact(self, id: str) -> Fact:
         """Stop believing a fact. Its turns stay, with a caveat, and an earlier version stays superseded."""
@@ -276,8 +282,7 @@ class Memory:
 
     def summary(self, budget: int = 600) -> str:
         """The long-term summary: current facts and the latest sessions, within `budget` tokens."""
-        with self.record.read() as tx:
-            return long_term_summary(tx, budget)
+        return Journal(self).summary(budget)
 
     def forget(
         self,
@@ -294,10 +299,11 @@ class Memory:
         To erase just what a dry run showed, give its `ids` as `only`, less any that are to stay.
         With `whole_words`, `matching` doesn't match inside longer words.
         """
-        erasure = forget(self.record, id, session, matching, only, whole_words, dry_run)
-        warnings = self._scrubber.finish(patient=not dry_run)
-        _warn(warnings)
-        return replace(erasure, warnings=warnings)
+        erasure = forget(
+            self.record, self.vector_store, self._scrubber, id, session, matching, only, whole_words, dry_run
+        )
+        _warn(erasure.warnings)
+        return erasure
 
     def export(self) -> Iterator[str]:
         """Lines of the history format, without line ends. They cover every project, unless one was named."""

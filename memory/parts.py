@@ -1,11 +1,15 @@
 """The lists that a new kind of stored thing joins."""
 
+from memoranda.memory.citations.upgrade import upgrade
 from memoranda.memory.facts import keeper as fact_keeper
 from memoranda.memory.files.keeper import FileKeeper
 from memoranda.memory.keeper import Keeper
-from memoranda.memory.library.adoption import adopt
+from memoranda.memory.library.absence import AbsenceKeeper
+from memoranda.memory.library.adoption import adopt, index_names
+from memoranda.memory.library.exchange import CardKeeper
 from memoranda.memory.library.forgotten.keeper import BurialKeeper
 from memoranda.memory.library.keeper import LibraryKeeper
+from memoranda.memory.library.originals import OriginalKeeper
 from memoranda.memory.record import (
     cutting,
     facts,
@@ -42,11 +46,20 @@ def formats() -> Formats:
             Change(tombstones.FORMAT_3),
             Change(facts.FORMAT_3),
             Change(files.FORMAT_3),
-            Change(library.FORMAT_3),
+            Change(library.FORMAT_3, mend=index_names),
             Change(originals.FORMAT_3, postgres=originals.POSTGRES_3),
+            Change(mend=upgrade),  # after any that changes the library's cards
         ],
     ]
 
 
 def keepers() -> list[Keeper]:
-    return [fact_keeper.FactKeeper(), FileKeeper(), BurialKeeper(), LibraryKeeper()]
+    return [
+        fact_keeper.FactKeeper(),
+        FileKeeper(),
+        BurialKeeper(),
+        CardKeeper(),
+        OriginalKeeper(),
+        LibraryKeeper(),
+        AbsenceKeeper(),
+    ]

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Protocol
 
-from memoranda.documents.read import is_html, is_pdf
+from memoranda.documents.formats import BINARY_SUFFIXES, is_document, is_pdf
 from memoranda.memory.importers.formats import (
     aistudio,
     chatgpt,
@@ -23,7 +23,7 @@ from memoranda.memory.importers.formats import (
     takeout_json,
 )
 from memoranda.memory.importers.parsing.fields import as_dict, as_list
-from memoranda.memory.importers.parsing.items import Item, Skipped
+from memoranda.memory.importers.parsing.items import Emptied, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import Record, read_records
 from memoranda.memory.importers.place import Place
 
@@ -31,8 +31,6 @@ HEAD_BYTES = 1 << 19  # a Takeout page starts with a long style sheet
 
 _RECORDS_TO_RECOGNISE = 1000
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_TEXT_SUFFIXES = ("", ".md", ".markdown", ".qmd", ".rmd", ".txt", ".text", ".rst", ".org", ".tex", ".csv", ".tsv")
-_DOCUMENT_SUFFIXES = (*_TEXT_SUFFIXES, ".html", ".htm", ".pdf", ".docx")
 _JSON_START = re.compile(rb"(?:\[\s*)*+\{\s*(?:\"[^\n]*?\"\s*:|\})")
 _NOTEBOOK_START = re.compile(rb'\{\s*"(?:cells"\s*:\s*\[\s*\{.*?"cell_type|nbformat)"', re.S)
 _OTHER_ARCHIVES = (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ")
@@ -55,7 +53,9 @@ def read_file(file: IO[bytes], head: bytes, place: Place) -> Generator[Item, Non
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     suffix = PurePath(place.name).suffix.lower()
     if not start and len(head) < HEAD_BYTES:
-        if place.chosen or (suffix in (".pdf", ".docx") and not place.in_export):
+        if suffix not in (*BINARY_SUFFIXES, *_JSON_SUFFIXES) and not place.in_export:
+            yield Emptied(place.name, place.url, reported=place.chosen)
+        elif place.chosen or (suffix in BINARY_SUFFIXES and not place.in_export):  # a download that failed
             yield Skipped(place.name, "the file is empty")
         return True
     if takeout_html.recognises(head):
@@ -72,7 +72,7 @@ def read_file(file: IO[bytes], head: bytes, place: Place) -> Generator[Item, Non
         yield Skipped(place.name, "an archive that is not a zip; unpack it, and import what it holds")
     elif not is_pdf(start) and (suffix in _JSON_SUFFIXES or _is_json(start)):
         return (yield from _read_json(read_records(file, head, place.name), place))
-    elif not place.in_export and (place.chosen or suffix in _DOCUMENT_SUFFIXES or is_pdf(start) or is_html(start)):
+    elif not place.in_export and (place.chosen or not suffix or is_document(start, suffix)):
         yield from document.read(file, place.name, place.url, place.walk.is_known)
     else:
         return False

@@ -1,27 +1,31 @@
 """Every file under a path, through folders and zips. Nothing is unpacked to disk."""
 
 import io
+import logging
 import os
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from memoranda.errors import InputError
+from memoranda.documents.formats import BINARY_SUFFIXES, is_package
+from memoranda.errors import InputError, MemorandaError
 from memoranda.memory.importers.detect import HEAD_BYTES, read_file
 from memoranda.memory.importers.export_folders import CLAUDE_SIDE_PART, CONVERSATIONS, export_folders
 from memoranda.memory.importers.formats import document, references
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
+from memoranda.memory.importers.parsing.fields import as_id
+from memoranda.memory.importers.parsing.items import Extra, ImportedReference, ImportedSession, Item, Skipped
 from memoranda.memory.importers.place import Place, Walk
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
-_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+_log = logging.getLogger("memoranda")
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,9 @@ def read_path(path: Path, name: str | None = None, walk: Walk | None = None) -> 
 def projects_in(path: Path, name: str | None = None) -> list[str]:
     """The projects that an export of ours names. Any other file has none."""
     items = read_path(path, name, Walk(is_known=lambda file_hash: True))  # no PDF need be read for this
-    return sorted({item.project for item in items if isinstance(item, ImportedSession) and item.project})
+    lines = (item for item in items if isinstance(item, ImportedSession | Extra))
+    named = (line.project if isinstance(line, ImportedSession) else as_id(line.line.get("project")) for line in lines)
+    return sorted({*filter(None, named)})
 
 
 def _read_folder(root: Path, place: Place) -> Iterator[Item]:
@@ -110,16 +116,30 @@ def _read_member(
         # Peeking spares a seek back, which in a nested zip means unpacking it again from its start.
         with open_file() as raw, io.BufferedReader(raw, HEAD_BYTES) as file:
             head = file.peek(HEAD_BYTES)
-            if head.startswith(_ZIP_STARTS):
+            if head.startswith(_ZIP_STARTS) and (place.in_export or not place.name.lower().endswith(BINARY_SUFFIXES)):
                 return (yield from _read_zip(file, place, unpacking))
-            return (yield from read_file(file, head, place))
+            return (yield from _with_source(read_file(file, head, place), place.url))
     except InputError as error:
         yield Skipped(place.name, str(error))
     except _ZIP_ERRORS as error:
         yield Skipped(place.name, f"the zip is damaged or incomplete ({error}); download it again")
     except OSError as error:
         yield Skipped(place.name, f"can't be read: {error.strerror or error}")
+    except MemorandaError:
+        raise
+    except Exception as error:  # a reader's bug costs this file, and not the rest of its folder
+        _log.debug("Reading %s failed", place.name, exc_info=True)
+        yield Skipped(place.name, f"can't be read, from here on ({type(error).__name__}: {str(error)[:100]})")
     return True
+
+
+def _with_source(items: Generator[Item, None, bool], url: str) -> Generator[Item, None, bool]:
+    while True:
+        try:
+            item = next(items)
+        except StopIteration as end:
+            return bool(end.value)
+        yield replace(item, source=url) if isinstance(item, ImportedReference) else item
 
 
 def _read_zip(file: IO[bytes], place: Place, unpacking: _Unpacking | None) -> Generator[Item, None, bool]:
@@ -129,11 +149,9 @@ def _read_zip(file: IO[bytes], place: Place, unpacking: _Unpacking | None) -> Ge
     if unpacking.depth >= size_limits.ZIP_DEPTH:
         raise InputError(f"zips are nested deeper than the limit of {size_limits.ZIP_DEPTH}")
     with zipfile.ZipFile(file) as archive:
-        if not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+        if is_package(archive.namelist()):
             if place.in_export:
                 return False
-            if not any(name.startswith("word/") for name in archive.namelist()):
-                raise InputError("an office document or e-book other than a Word file; save it as PDF, HTML or text")
             file.seek(0)
             yield from document.read(file, place.name, place.url, place.walk.is_known)
             return True

@@ -3,28 +3,37 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel
 
 from memoranda.documents.document import Heading
-from memoranda.documents.reference import FIELDS, Reference, citation_key, folded
+from memoranda.documents.read import READER_VERSION
+from memoranda.documents.reference import FIELDS, Reference, citation_key
+from memoranda.memory.importers.parsing.items import ImportedReference
+from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.entry import LibraryEntry
+from memoranda.memory.library.sameness import squeezed
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.record.sql import NO_LIMIT
 
 # A web page is only a paper's stand-in until its PDF comes. A note is the user's own, whatever paper it is about.
-Form = Literal["reference", "page", "pdf", "note"]
+# A paper is a file of another format that gives its own DOI, such as JATS.
+Form = Literal["reference", "page", "pdf", "paper", "note"]
 LAYERS = ("edited", "listed", "found", "read")
 
 KEY = re.compile(r"""[^\s,{}()"'#%=\\~@]{1,100}""")  # what BibTeX allows
+# Stored hashes are of these fields, so the list must not change.
+_LISTED = "title authors year venue doi arxiv url abstract volume issue page_range publisher type".split()  # noqa: SIM905
 
 
 class Card(BaseModel):
     session: str
     former_sessions: list[str] = []  # of entries that were merged into it
     key: str = ""
-    aliases: list[str] = []  # keys that reference files gave it later
+    aliases: list[str] = []  # its former keys, and those that reference files gave it later
     tags: list[str] = []
 
     # Each field comes from the first of these that knows it. They are kept apart so that one can change alone.
@@ -34,26 +43,32 @@ class Card(BaseModel):
     read: Reference = Reference()  # from the document
     cleared: list[str] = []  # fields that the user set to unknown
     listings: dict[str, str] = {}  # a hash of each entry of a reference file that was taken in, by its key's hash
+    listed_in: list[str] | None = None  # the places of those files. Format 2 didn't record them
 
     form: Form = "reference"
     name: str = ""  # its title if it states none
     content: str = ""  # a hash of its text
     version: str = ""  # its `content` when the text came in, if a later reader has changed that
-    file_hash: str = ""  # of a PDF that need not be read again
+    file_hash: str = ""
+    reader: int = 0  # the version that read its text
+    partial: bool = False  # it has scanned pages that were not read
+    companion: bool = False  # a supplement or an erratum, which prints its paper's title and DOI
+    foreign: bool = False  # an export named its paths, so they are never opened
     places: dict[str, str] = {}  # each path or URL that holds it, with the `content` of the version there
     path: str | None = None  # where its text was read
     pages: int | None = None
     outline: list[Heading] = []
-    adopted: bool = False  # made from stored text alone, so its file should be read anew
-    longest_page: str = (
-        ""  # of an adopted PDF, as a hash: its `content` differs from its file's if pages were forgotten
-    )
+    adopted: bool = False  # made from stored text alone
 
     def reference(self) -> Reference:
         known = self.edited
         for layer in (self.listed, self.found, self.read):
             known = known.filled_from(layer)
         return replace(known, **{name: getattr(Reference, name) for name in self.cleared if name in FIELDS})
+
+    def accounts(self) -> tuple[Reference, Reference]:
+        """With the user's corrections, and without, so that it is known again after an edit."""
+        return self.reference(), self.listed.filled_from(self.found).filled_from(self.read)
 
     def entry(self) -> LibraryEntry:
         known = self.reference()
@@ -65,20 +80,24 @@ class Card(BaseModel):
             pages=self.pages,
             path=self.path if self.path in self.places else None,
             has_text=self.form != "reference",
-            version=self.version or self.content,
+            version="" if self.form == "reference" else self.version or self.content,
         )
 
     def names(self) -> Iterator[str]:
         yield from (f"key:{key.casefold()}" for key in (self.key, *self.aliases))
         yield from (f"session:{session}" for session in self.former_sessions)
+        yield from (f"tag:{tag.casefold()}" for tag in self.tags)
         yield from (f"place:{place}" for place in self.places)
         yield from (
             f"content:{content}" for content in (self.content, self.file_hash, *self.places.values()) if content
         )
-        yield from [f"page:{self.longest_page}"] * bool(self.longest_page)
+        if self.form != "reference" and not self.file_hash:
+            yield unhashed_name(self.pages, self.name)
+        yield from (f"listed:{place}" for place in self.listed_in or ())
+        yield from (f"slot:{slot}" for slot in self.listings)
         yield from (f"listing:{listing}" for listing in self.listings.values())
-        yield from work_names(self.reference())
-        yield from work_names(self.read.filled_from(self.listed))  # so that it is known again after an edit
+        for known in (*self.accounts(), self.read):
+            yield from work_names(known)
 
     def tag(self, tags: list[str]) -> None:
         self.tags = list({tag.casefold(): tag for tag in [*self.tags, *tags, *self.tags]}.values())
@@ -90,16 +109,30 @@ def work_names(reference: Reference) -> Iterator[str]:
         yield f"title:{title}"
 
 
-def squeezed(text: str) -> str:
-    return folded(text).replace(" ", "")
+def unhashed_name(pages: int | None, name: str) -> str:
+    """What finds a card of format 1 or 2 that has no hash of its file."""
+    return f"unhashed:{pages or name}"
+
+
+def listing_of(reference: Reference) -> str:
+    return "l" + digest({name: str(value) for name in _LISTED if (value := getattr(reference, name))})
+
+
+def slot_of(listed: ImportedReference) -> str:
+    return digest(listed.key or listing_of(listed.reference))
+
+
+def mark(kind: str, *parts: object) -> str:
+    """What a removed or pruned work is known again by."""
+    return digest(kind, *parts)
 
 
 def all_cards(tx: Transaction) -> list[Card]:
     return sorted(map(Card.model_validate_json, tx.library.all()), key=lambda card: card.key.casefold())
 
 
-def cards_named(tx: Transaction, *names: str) -> list[Card]:
-    return [Card.model_validate_json(data) for data in tx.library.named(names)]
+def cards_named(tx: Transaction, *names: str, most: int = NO_LIMIT) -> list[Card]:
+    return [Card.model_validate_json(data) for data in tx.library.named(names, most)]
 
 
 def card_of(tx: Transaction, session: str) -> Card | None:
@@ -117,12 +150,32 @@ def save(tx: Transaction, card: Card) -> None:
     taken = TakenKeys(tx, card)
     if not KEY.fullmatch(card.key) or card.key in taken:
         known = card.reference()
-        card.key = citation_key(replace(known, title=known.title or PurePosixPath(card.name).stem), taken)
+        stem = citation_key(replace(known, title=known.title or PurePosixPath(card.name).stem))
+        stem += "-supplement" if card.companion and known.authors else ""
+        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        card.key = next(key for key in keys if key not in taken and not tx.absent.marked([mark("key", key)]))
     card.aliases = [key for key in dict.fromkeys(card.aliases) if key != card.key and key not in taken]
     entry = card.entry()
-    tx.library.put(card.session, card.key, entry.label, card.model_dump_json(exclude_defaults=True), set(card.names()))
+    data = card.model_dump_json(exclude_defaults=True)
+    tx.library.put(
+        card.session,
+        card.key,
+        entry.label,
+        data,
+        set(card.names()),
+        READER_VERSION if card.form == "reference" else card.reader,
+    )
     if session := tx.sessions.find(card.session):
         tx.sessions.save(session._replace(title=entry.title, url=card.path or entry.link))
+
+
+def spelled_as_in_use(tx: Transaction, tags: list[str]) -> list[str]:
+    """ "my review" and "My Review" are one tag."""
+    names = {tag: f"tag:{tag.casefold()}" for tag in tags}
+    used = {
+        tag.casefold(): tag for name in names.values() for card in cards_named(tx, name, most=1) for tag in card.tags
+    }
+    return [used.get(tag.casefold(), tag) for tag in tags]
 
 
 class TakenKeys:

@@ -1,25 +1,25 @@
-"""A document's turns: putting them in, replacing them, and keeping out what was forgotten."""
+"""A document's turns and original: putting them in, and keeping out what was forgotten."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
+from memoranda.documents.read import READER_VERSION
 from memoranda.documents.reference import FIELDS, Reference
 from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.importers.parsing.session_ids import digest
+from memoranda.memory.library import forgotten
 from memoranda.memory.library.card import Card
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.turns import NewTurn, draft
 from memoranda.memory.types import Entry, Receipt
 
-_TELLING_LINE = 12  # characters
-
-
-def text_tombstone(text: str) -> str:
-    """By its words alone, so that what was forgotten stays out wherever its file moves."""
-    return "t" + digest(text)
-
 
 def field_tombstone(name: str, value: object) -> str:
     return "v" + digest(name, str(value))
+
+
+def original_tombstone(file_hash: str) -> str:
+    return "o" + file_hash[:32]
 
 
 def without_forgotten(tx: Transaction, reference: Reference) -> Reference:
@@ -28,27 +28,39 @@ def without_forgotten(tx: Transaction, reference: Reference) -> Reference:
     return Reference(**{name: value for name, value in reference.known().items() if marks[name] not in buried})
 
 
-def unforgotten(tx: Transaction, document: ImportedDocument, drafts: list[NewTurn], session: str) -> list[NewTurn]:
-    buried = tx.tombstones.among([text_tombstone(new.text) for new in drafts])
-    # Format 1 buried a turn by its id, and cut and mended text otherwise than is done now.
-    former = {name: entry for home in {session, document.session} for name, entry in _by_id(home, document.raw).items()}
-    erased = [former[name] for name in tx.tombstones.among(former.keys())]
-    pages = {entry.details["page"] for entry in erased if entry.details}
-    lines = {line for entry in erased if not entry.details for line in _lines(entry.text)}
-    return [
-        new
-        for new in drafts
-        if text_tombstone(new.text) not in buried
-        and new.entry.details.get("page") not in pages
-        and not (lines and lines & _lines(new.text))
-    ]
+def put_text(
+    tx: Transaction, card: Card, document: ImportedDocument, drafts: list[NewTurn], receipt: Receipt, *, again: bool
+) -> Card | None:
+    """Make this the card's text. Returns the card for the caller to save, or None if all of it was forgotten."""
+    kept_before = (stored := tx.originals.find(card.session)) and stored.hash.startswith(document.file_hash)
+    if again:
+        forgotten.taken_back(tx, document, card.session)
+        put_turns(tx, card, drafts, receipt)
+        card, whole = described(card, document), True
+    else:
+        left = forgotten.unforgotten(tx, document, card.session)
+        receipt.forgotten += left.taken
+        if not left.entries:
+            return None
+        drafted = {id(new.entry): new for new in drafts}
+        put_turns(tx, card, [drafted.get(id(entry)) or draft(entry) for entry in left.entries], receipt)
+        whole_card = described(card, document)
+        card = left.cleared(_without_forgotten_fields(tx, whole_card))
+        buried = not kept_before and tx.tombstones.among([original_tombstone(document.file_hash)])
+        whole = not (left.taken or buried) and card == whole_card
+    if whole and document.original:
+        tx.originals.put(card.session, document.original)
+    else:
+        tx.originals.remove([card.session])
+        tx.tombstones.add([original_tombstone(document.file_hash)] if document.original else [])
+    return card
 
 
 def put_turns(tx: Transaction, card: Card, drafts: list[NewTurn], receipt: Receipt) -> None:
-    """Make these the document's turns. That may remove its card, which the caller then saves."""
-    ids = _by_id(card.session, [new.entry for new in drafts])
+    """Make these the document's turns. That may remove its card, which the caller then saves, and its original."""
+    ids = _ids(card.session, [new.entry for new in drafts])
     stored = tx.turns.keys(card.session)
-    if list(stored) == list(ids):
+    if list(stored) == ids and [turn.text for turn in tx.turns.of(card.session)] == [new.text for new in drafts]:
         receipt.already += len(ids)
         return
     if stored:
@@ -66,16 +78,29 @@ def put_reference(tx: Transaction, card: Card, receipt: Receipt) -> None:
     put_turns(tx, card, [draft(Entry(text, "document"))], receipt)
 
 
-def _by_id(session: str, entries: list[Entry]) -> dict[str, Entry]:
-    found: dict[str, Entry] = {}
+def described(card: Card, document: ImportedDocument) -> Card:
+    card = card.model_copy(deep=True)
+    card.read, card.outline, card.pages = document.reference, document.outline, document.page_count
+    card.name, card.path = PurePosixPath(document.file).name or document.title, document.url
+    card.form, card.content, card.file_hash = document.form, document.content, document.file_hash
+    card.partial, card.companion = document.partial, document.companion
+    card.reader, card.adopted = READER_VERSION, False
+    return card
+
+
+def _without_forgotten_fields(tx: Transaction, card: Card) -> Card:
+    marks = {part: field_tombstone("heading", part.title) for part in card.outline}
+    buried = tx.tombstones.among(set(marks.values()))
+    outline = [part for part in card.outline if marks[part] not in buried]
+    return card.model_copy(update={"read": without_forgotten(tx, card.read), "outline": outline})
+
+
+def _ids(session: str, entries: list[Entry]) -> list[str]:
+    ids: list[str] = []
     repeats: dict[str, int] = {}
     for entry in entries:
         parts = (entry.at and entry.at.timestamp(), entry.text, entry.details.get("page"))
         identity = digest(session, None, entry.role, *parts, *filter(None, [entry.heading, entry.mark]))
         repeats[identity] = repeats.get(identity, 0) + 1
-        found[digest(identity, repeats[identity])] = entry
-    return found
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.split("\n") if len(line) >= _TELLING_LINE} or {text.strip()}
+        ids.append(digest(identity, repeats[identity]))
+    return ids

@@ -9,14 +9,17 @@ from memoranda.documents.reference import FIELDS, Author, Reference, bare_arxiv,
 from memoranda.errors import InputError
 from memoranda.memory.library.card import KEY
 
+_EDITABLE = [name for name in FIELDS if name not in ("notes", "other")]
 _MOST_CHARACTERS = 20_000
 _TAG_CHARACTERS = 100
 
 
 def checked_field(name: str, value: Any) -> Any:
-    if name not in FIELDS:
-        raise InputError(f"A reference has no field {name!r}. It has {', '.join(FIELDS)}, key and tags.")
-    if name == "authors":
+    if name not in _EDITABLE:
+        raise InputError(f"A reference has no field {name!r}. It has {', '.join(_EDITABLE)}, key and tags.")
+    if name == "keywords":
+        return tuple(filter(None, map(one_line, value.split(";") if isinstance(value, str) else value or ())))
+    if name in ("authors", "editors"):
         names = value.split(";") if isinstance(value, str) else value or ()
         return tuple(author for author in map(_author, names) if author.family)
     if len(str(value)) > _MOST_CHARACTERS:
@@ -41,7 +44,7 @@ def checked_field(name: str, value: Any) -> Any:
 def checked_key(key: object, taken: Container[str]) -> str:
     if not isinstance(key, str) or not KEY.fullmatch(key) or not key.isprintable():
         raise InputError(f"{key!r} can't be a key. Use letters, digits and - _ : . with no spaces.")
-    if key in taken:
+    if key.casefold() in taken:
         raise InputError(f"Another document has the key {key!r}.")
     return key
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NoReturn
@@ -9,21 +10,24 @@ from typing import Any, NoReturn
 from memoranda.documents import markdown
 from memoranda.documents.document import Document, Original, Page
 from memoranda.documents.reference import Reference, folded
-from memoranda.errors import InputError
+from memoranda.errors import InputError, StoreError
 from memoranda.memory.importers.formats.document import imported
 from memoranda.memory.importers.parsing.items import ImportedReference
-from memoranda.memory.library import corrections
-from memoranda.memory.library.card import Card, TakenKeys, all_cards, cards_named, work_of
+from memoranda.memory.library import corrections, rereading
+from memoranda.memory.library.absence import set_aside
+from memoranda.memory.library.card import Card, all_cards, cards_named, save, spelled_as_in_use, work_of
 from memoranda.memory.library.contents import put_reference
 from memoranda.memory.library.entry import LibraryEntry, Reading
-from memoranda.memory.library.sameness import cards_of_work
-from memoranda.memory.library.shelving import Shelving, save_united
+from memoranda.memory.library.placing import cards_of_work
+from memoranda.memory.library.shelving import Shelving
+from memoranda.memory.library.uniting import save_united
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
 from memoranda.memory.types import Receipt
 from memoranda.text.clean import shortened
 
 _RANGE = re.compile(r"(\d{1,9})(?:\s*([-–])\s*(\d{1,9})?)?")
+_NOT_OF_A_LABEL = re.compile(r"\bet al\b\.?|,\s*pp?\.\s*\d[\d–-]*")
 
 
 class Library:
@@ -42,6 +46,7 @@ class Library:
             return _card(tx, key).entry()
 
     def of_session(self, session: str) -> LibraryEntry | None:
+        """The work that a citation points to, through merges and changes of key. None while it is removed."""
         with self._record.read() as tx:
             card = work_of(tx, session)
         return card.entry() if card else None
@@ -52,20 +57,20 @@ class Library:
             return tx.originals.of(_card(tx, key).session)
 
     def remove(self, key: str) -> LibraryEntry:
+        """Take a work out, with its text and its original. What was written about it stays."""
         with self._record.write() as tx:
             card = _card(tx, key)
-            tx.turns.remove(tx.turns.keys(card.session))
-            tx.originals.sweep()
+            set_aside(tx, card, keep_corrections=False)
         return card.entry()
 
     def select(self, names: str | Iterable[str]) -> list[LibraryEntry]:
-        """The documents that have these keys or tags."""
+        """The documents that have these keys, tags or labels."""
         with self._record.read() as tx:
             cards = all_cards(tx)
         chosen: dict[str, Card] = {}
         for name in [names] if isinstance(names, str) else names:
             found = [card for card in cards if name.strip().casefold() in map(str.casefold, _names(card))]
-            if not found:
+            if not (found := found or _labelled(name, cards)):
                 _unknown("key or tag", name, [name for card in cards for name in _names(card)], self._record.project)
             chosen |= {card.key: card for card in found}
         if not chosen:
@@ -78,14 +83,19 @@ class Library:
             return next((card.entry() for card in cards_of_work(tx, reference)), None)
 
     def read(self, key: str, pages: str | int | None = None) -> Reading:
-        """`pages` is such as 3, "3-4" or "1,5-". With none, all are read."""
+        """`pages` is such as 3, "3-4" or "1,5-". With none, all are read. A page's text is Markdown."""
         with self._record.read() as tx:
             card = _card(tx, key)
+        if rereading.is_outdated(card) and card.session in rereading.waiting(self._record):
+            with suppress(StoreError):
+                rereading.read_again(self._record, card.session)
+        with self._record.read() as tx:
+            card = _card(tx, card.key)
             turns = tx.turns.of(card.session)
         texts: dict[int, str] = {}
         for place, turn in enumerate(turns, 1):
             number = page if card.pages and isinstance(page := turn.details.get("page"), int) else place
-            texts[number] = f"{texts[number]}\n{turn.text}" if number in texts else turn.text
+            texts[number] = f"{texts[number]}\n\n{turn.text}" if number in texts else turn.text
         last = max(card.pages or 0, *texts)
         outline = card.outline if card.pages else [part for at in texts for part in markdown.headings(texts[at], at)]
         ranges = _ranges(str(pages or "1-") if pages != 0 else "0", last, card)
@@ -99,12 +109,12 @@ class Library:
         with self._record.write() as tx:
             card = _card(tx, key)
             if "key" in fields:
-                card.key = corrections.checked_key(fields.pop("key"), TakenKeys(tx, card))
+                _rekey(tx, card, fields.pop("key"))
             if "tags" in fields:
-                card.tags = corrections.checked_tags(fields.pop("tags") or [])
+                card.tags = spelled_as_in_use(tx, corrections.checked_tags(fields.pop("tags") or []))
             dropped = {tag.casefold() for tag in corrections.checked_tags(remove_tags)}
             card.tags = [tag for tag in card.tags if tag.casefold() not in dropped]
-            card.tag(corrections.checked_tags(add_tags))
+            card.tag(spelled_as_in_use(tx, corrections.checked_tags(add_tags)))
             values = {name: corrections.checked_field(name, value) for name, value in fields.items()}
             card.edited = replace(card.edited, **values)
             card.cleared = sorted({*card.cleared} - values.keys() | {name for name in values if not values[name]})
@@ -124,6 +134,7 @@ class Library:
         with self._record.write() as tx:
             if item:
                 card = shelving.add_document(tx, item, drafts)
+                tx.originals.sweep()
             else:
                 card = shelving.add_reference(tx, ImportedReference(reference, by_a_service=True))
         if card is None:
@@ -132,9 +143,33 @@ class Library:
 
 
 def _card(tx: Transaction, key: str) -> Card:
-    if not (found := cards_named(tx, f"key:{key.strip().casefold()}")):
-        _unknown("key", key, [card.key for card in all_cards(tx)], tx.project)
+    if found := cards_named(tx, f"key:{key.strip().casefold()}"):
+        return found[0]
+    cards = all_cards(tx)
+    if not (found := _labelled(key, cards)):
+        _unknown("key", key, [card.key for card in cards], tx.project)
     return found[0]
+
+
+def _labelled(name: str, cards: list[Card]) -> list[Card]:
+    """The one work that is shown as "Soler 2014", if any. "(Soler et al., 2014, p. 4)" is the same."""
+    wanted = folded(_NOT_OF_A_LABEL.sub(" ", name[:200]))
+    found = [card for card in cards if wanted and folded(card.entry().label) == wanted]
+    found = [card for card in found if not card.companion] or found
+    if len(found) > 1:
+        keys = " or ".join(card.key for card in found[:5])
+        raise InputError(f"{len(found)} documents are called {shortened(name, 100)!r}. Give its key: {keys}.")
+    return found
+
+
+def _rekey(tx: Transaction, card: Card, wanted: object) -> None:
+    """The old key goes on working, until the user gives it to another document."""
+    holders = [other for other in cards_named(tx, f"key:{wanted}".casefold()) if other.session != card.session]
+    key = corrections.checked_key(wanted, {other.key.casefold() for other in holders})
+    for other in holders:
+        other.aliases = [alias for alias in other.aliases if alias.casefold() != key.casefold()]
+        save(tx, other)
+    card.key, card.aliases = key, [*card.aliases, card.key]
 
 
 def _unknown(what: str, name: str, known: list[str], project: str) -> NoReturn:

@@ -9,9 +9,9 @@ from memoranda.errors import InputError, ToolError
 from memoranda.memory.importers.formats.document import imported, scan_notices
 from memoranda.memory.importers.parsing.items import ImportedReference, Item, Notice
 from memoranda.memory.library import sameness
-from memoranda.memory.library.card import Card, card_of, cards_named, squeezed
+from memoranda.memory.library.card import Card, card_of, cards_named
 from memoranda.memory.library.contents import put_reference, without_forgotten
-from memoranda.memory.library.shelving import save_united
+from memoranda.memory.library.uniting import save_united
 from memoranda.memory.record.record import Record
 from memoranda.memory.types import Receipt
 from memoranda.scholarly.scholar import QUERY_CHARACTERS, Scholar, ScholarlyError
@@ -121,7 +121,7 @@ def _work_for(known: Reference, scholar: Scholar) -> Work | None:
         return scholar.lookup(known.doi, known.arxiv)
     works = [work for work in scholar.search(known.title[:QUERY_CHARACTERS]) if sameness.same_by_title(known, work)]
     # Without an author to tell them apart, two works of one title leave it open.
-    authors = {squeezed(work.authors[0].family) for work in works if work.authors}
+    authors = {sameness.squeezed(work.authors[0].family) for work in works if work.authors}
     return works[0] if works and len(authors) <= 1 else None
 
 

@@ -1,11 +1,14 @@
-"""Documents whose files were deleted."""
+"""Documents whose files were deleted or emptied."""
 
 from collections.abc import Collection
 from pathlib import Path
 
-from memoranda.memory.library.card import Card, all_cards
-from memoranda.memory.library.sameness import is_gone
-from memoranda.memory.record.record import Record
+from memoranda.memory.library.absence import set_aside
+from memoranda.memory.library.card import Card, all_cards, save
+from memoranda.memory.library.contents import put_reference
+from memoranda.memory.library.places import is_gone
+from memoranda.memory.record.record import Record, Transaction
+from memoranda.memory.types import Receipt
 
 
 def deleted_from(record: Record, folder: Path) -> list[Card]:
@@ -21,8 +24,24 @@ def drop(record: Record, sessions: Collection[str]) -> int:
     with record.write() as tx:
         going = [card for card in all_cards(tx) if card.session in sessions and _is_deleted(card)]
         for card in going:
-            tx.turns.remove(tx.turns.keys(card.session))
+            drop_text(tx, card)
     return len(going)
+
+
+def drop_text(tx: Transaction, card: Card) -> None:
+    """An entry that a reference file still lists stays, as a bare reference."""
+    if not is_listed(card):
+        set_aside(tx, card, keep_corrections=True)
+        return
+    card.form, card.path, card.places, card.pages, card.outline = "reference", None, {}, None, []
+    tx.originals.remove([card.session])
+    tx.originals.sweep()
+    put_reference(tx, card, Receipt())
+    save(tx, card)
+
+
+def is_listed(card: Card) -> bool:
+    return bool(card.listings) and (card.listed_in is None or not all(map(is_gone, card.listed_in)))
 
 
 def _is_deleted(card: Card) -> bool:

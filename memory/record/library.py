@@ -53,11 +53,11 @@ class Cards(Table):
         )
         return data
 
-    def named(self, names: Iterable[str]) -> list[str]:
+    def named(self, names: Iterable[str], most: int) -> list[str]:
         """Those that have any of `names`, the oldest first."""
         query = """SELECT data FROM documents WHERE session IN (SELECT session FROM document_names WHERE name IN ?)
-                   ORDER BY session"""
-        return self.sql.column(query, self._hashed(names))
+                   ORDER BY session LIMIT ?"""
+        return self.sql.column(query, self._hashed(names), most)
 
     def put(self, session: str, key: str, label: str, data: str, names: Collection[str], reader: int = 0) -> None:
         self.remove(session)
@@ -73,11 +73,6 @@ class Cards(Table):
         query = """SELECT id FROM sessions WHERE project = ? AND kind = 'document'
                    AND NOT EXISTS (SELECT 1 FROM documents WHERE session = sessions.key) ORDER BY key"""
         return self.sql.column(query, self.project)
-
-    def labelled(self) -> list[tuple[str, str]]:
-        """Each one's key and label."""
-        query = "SELECT key, label FROM documents WHERE project = ? ORDER BY key"
-        return [(key, label) for key, label in self.sql.rows(query, self.project)]
 
     def read_before(self, reader: int) -> list[str]:
         """The ids of those that this version of the reader has not met, the latest first."""

@@ -1,12 +1,14 @@
 """The record as history-format lines, and those lines that aren't turns back into the record."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from memoranda.errors import InputError
+from memoranda.memory.keeper import Keeper
+from memoranda.memory.library.card import card_of
 from memoranda.memory.parts import keepers
 from memoranda.memory.record import turns
 from memoranda.memory.record.record import Transaction
@@ -62,28 +64,44 @@ def _lines(tx: Transaction) -> Iterator[dict[str, Any]]:
         yield {"type": "forgotten", "ids": forgotten[at : at + 1000]}
 
 
-def restore(tx: Transaction, line: dict[str, Any]) -> bool:
+def restore(tx: Transaction, line: dict[str, Any], readers: Sequence[Keeper]) -> bool:
     """Take in a line that isn't a turn. False for a type that we don't write, which the format allows."""
     line = plain(line)
     try:
         match line.get("type"):
             case "session":
+                _refuse_anothers(tx, line)
                 _restore_session(tx, SessionLine(**line))
             case "forgotten":
                 tx.tombstones.add(ForgottenLine(**line).ids)
             case other:
-                if not (keeper := next((keeper for keeper in keepers() if other and keeper.line_type == other), None)):
+                if not (keeper := next((keeper for keeper in readers if other and keeper.line_type == other), None)):
                     return False
+                _refuse_anothers(tx, line)
                 keeper.restore(tx, line)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"this {line['type']} line's {problem['loc'][0]} is wrong: {problem['msg'].lower()}") from None
+        field = next(iter(problem["loc"]), "content")
+        raise InputError(f"this {line['type']} line's {field} is wrong: {problem['msg'].lower()}") from None
     return True
+
+
+def _refuse_anothers(tx: Transaction, line: dict[str, Any]) -> None:
+    """A user's file may not add a fact, a summary or a file to what someone else said. The library is everyone's."""
+    if tx.user is None:
+        return
+    session = tx.sessions.find(str(line["session"])) if "session" in line else None
+    said = tx.turns.of(session.id) if session and session.kind in ("chat", "note") else []
+    said += tx.turns.with_ids([str(line["turn"])]) if "turn" in line else []
+    if any(turn.said_by != tx.user for turn in said):
+        raise InputError(f"this {line['type']} line is about what another user said")
 
 
 def _restore_session(tx: Transaction, line: SessionLine) -> None:
     session, keys = tx.sessions.find(line.session), tx.turns.keys(line.session)
     if session is None or tx.tombstones.among([summary_id(line.session)]):
+        return
+    if (card := card_of(tx, line.session)) and not card.adopted:  # which gives its title and address
         return
     summarised, reflected = keys.get(line.summarised or "", 0), keys.get(line.reflected or "", 0)
     if session.reflected > reflected:  # ours is newer than the file's

@@ -1,10 +1,14 @@
 """What the readers yield, into the record: once each, in short transactions, with a receipt."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from memoranda.errors import InputError
+from memoranda.memory.citations.upgrade import upgrade
+from memoranda.memory.importers.parsing.fields import as_id
 from memoranda.memory.importers.parsing.items import (
+    Emptied,
     Extra,
     ImportedDocument,
     ImportedReference,
@@ -15,29 +19,48 @@ from memoranda.memory.importers.parsing.items import (
 )
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.adoption import adopt
-from memoranda.memory.library.card import Card, card_of, save
-from memoranda.memory.library.contents import text_tombstone
-from memoranda.memory.library.shelving import Shelving, listing_of
+from memoranda.memory.library.card import Card, card_of, listing_of, save, spelled_as_in_use, work_of
+from memoranda.memory.library.forgotten import Remainder, unforgotten
+from memoranda.memory.library.shelving import Shelving
+from memoranda.memory.library.uniting import inherit
+from memoranda.memory.parts import keepers
 from memoranda.memory.record import turns
 from memoranda.memory.record.record import Record, Transaction
-from memoranda.memory.record.tombstones import summary_id
+from memoranda.memory.record.tombstones import nameless, summary_id
 from memoranda.memory.summaries import summarise
 from memoranda.memory.transfer.export import restore
-from memoranda.memory.types import Entry, Receipt
+from memoranda.memory.types import Entry, Receipt, checked_name
 from memoranda.text.clean import storable
 
 _BATCH_CHARACTERS = 1_000_000  # between batches, other processes get their turn to write
 _ITEM_CHARACTERS = 300  # what a row costs beyond its text
 _CARD_CHARACTERS = 3000
+_BYTES_A_CHARACTER = 32  # a file's bytes are far quicker to store than text, but are held in memory too
 _LISTED_REASONS = 200
 
-_Ready = tuple[ImportedSession, list[turns.NewTurn]] | ImportedReference | Extra
+_Ready = tuple[ImportedSession, list[turns.NewTurn]] | ImportedReference | Emptied | Extra
 
 
 class Ingest:
-    """One import. With `keep_projects`, turns go to the project that the file names for them."""
+    """One import. With `keep_projects`, lines go to the project that they name, if that is among the `allowed`.
 
-    def __init__(self, record: Record, *, keep_projects: bool, tags: Sequence[str] = (), again: bool = False) -> None:
+    By default the owner may write to any project, and a user only to the record's own.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        *,
+        keep_projects: bool,
+        allowed: Collection[str] | None = None,
+        tags: Sequence[str] = (),
+        again: bool = False,
+    ) -> None:
+        self._allowed = {record.project} if allowed is None and record.user else allowed
+        self._keepers = keepers()
+        self._bare: dict[tuple[str, str], Card] = {}  # references whose text came in an export
+        self._detailed: dict[str, list[str]] = {}  # by project, the added turns that may cite in an older form
+        self._sifted: dict[tuple[str, str], Remainder] = {}  # an export's documents that held forgotten text
         self.receipt = Receipt()
         self.projects = {record.project}
         self.restored = 0
@@ -63,18 +86,24 @@ class Ingest:
                     self._skip(item)
                 elif isinstance(item, Notice):
                     self.receipt.warnings.append(storable(item.text))
-                elif isinstance(item, Extra | ImportedReference):
+                elif isinstance(item, Extra):
                     batch.append(item)
-                    size += _ITEM_CHARACTERS if isinstance(item, Extra) else _CARD_CHARACTERS
+                    size += _ITEM_CHARACTERS + len(str(item.line.get("data", ""))) // _BYTES_A_CHARACTER
+                elif isinstance(item, Emptied | ImportedReference):
+                    batch.append(item)
+                    size += _CARD_CHARACTERS
                 elif (drafts := self._drafts(item)) or isinstance(item, ImportedDocument):
                     batch.append((item, drafts))
                     size += sum(len(draft.text) + _ITEM_CHARACTERS for draft in drafts)
-                    size += _CARD_CHARACTERS * isinstance(item, ImportedDocument)
+                    if isinstance(item, ImportedDocument):
+                        size += (
+                            _CARD_CHARACTERS + len(item.original.data if item.original else "") // _BYTES_A_CHARACTER
+                        )
                 if size >= _BATCH_CHARACTERS:
                     self._commit(batch)
                     batch, size = [], 0
         except InputError:
-            self._commit(batch, last=True)  # what came before the fault is good
+            self._commit(batch, last=True, finished=False)  # what came before the fault is good
             raise
         self._commit(batch, last=True)
 
@@ -97,7 +126,7 @@ class Ingest:
             identity = digest(identity, self._repeats[identity])
         return identity
 
-    def _commit(self, batch: list[_Ready], *, last: bool = False) -> None:
+    def _commit(self, batch: list[_Ready], *, last: bool = False, finished: bool = True) -> None:
         with self._record.write() as tx:
             changed = set()
             for item in batch:
@@ -107,29 +136,50 @@ class Ingest:
                     case (ImportedDocument() as document, drafts):
                         self._note_dates(drafts)
                         self._count(self._shelving.add_document(tx, document, drafts), document.session)
+                    case Emptied():
+                        if self._shelving.empty(tx, item):
+                            self.restored += 1
+                        elif item.reported:
+                            self._skip(Skipped(item.where, "the file is empty"))
                     case (conversation, drafts):
-                        project = self._destination(conversation.project)
-                        if self._add(tx.of(project), conversation, drafts):
-                            changed.add((project, conversation.session))
+                        there = self._destination(tx, conversation.project, conversation.file)
+                        if there and self._add(there, conversation, drafts):
+                            changed.add((there.project, conversation.session))
             for project, session in changed:
                 summarise(tx.of(project), session)
             for item in batch:
-                if isinstance(item, Extra):
+                if isinstance(item, Extra) and (
+                    there := self._destination(tx, as_id(item.line.get("project")), item.where)
+                ):
                     try:
-                        self.restored += restore(tx.of(self._destination(item.line.get("project"))), item.line)
+                        self.restored += restore(there, item.line, self._keepers)
                     except InputError as error:
                         self._skip(Skipped(item.where, str(error)))
             if last:
-                self._close(tx)
+                self._close(tx, finished=finished)
+            if self._documents:
+                tx.originals.sweep()
 
-    def _close(self, tx: Transaction) -> None:
-        self._shelving.close(tx)
+    def _close(self, tx: Transaction, *, finished: bool) -> None:
+        self._shelving.close(tx, finished=finished)
         for project in self.projects:
-            adopt(tx.of(project), open_files=False)
-        for card in filter(None, (card_of(tx, session) for session in self._documents)):
+            adopt(tx.of(project), foreign=True)
+        for (project, session), bare in self._bare.items():
+            if card := card_of(tx.of(project), session):
+                card.edited = bare.edited.filled_from(card.edited)
+                inherit(card, bare)
+                save(tx.of(project), card)
+        for (project, session), left in self._sifted.items():
+            if card := card_of(tx.of(project), session):
+                save(tx.of(project), left.cleared(card))
+        for project, ids in self._detailed.items():
+            if ids:
+                upgrade(tx.of(project), ids)
+        tags = spelled_as_in_use(tx, self._shelving.tags)
+        for card in {card.key: card for session in self._documents if (card := work_of(tx, session))}.values():
             self.receipt.documents.append(card.key)
-            if not {*self._shelving.tags} <= {*card.tags}:  # it came from an export
-                card.tag(self._shelving.tags)
+            if not {*tags} <= {*card.tags}:  # it came from an export
+                card.tag(tags)
                 save(tx, card)
 
     def _count(self, card: Card | None, otherwise: str) -> None:
@@ -156,8 +206,10 @@ class Ingest:
         erased = tx.tombstones.among([summary_id(conversation.session), *(draft.id for draft in drafts)])
         if conversation.kind == "document":
             self._documents[conversation.session] = None
-            buried = tx.tombstones.among([text_tombstone(draft.text) for draft in drafts])
-            erased |= {draft.id for draft in drafts if text_tombstone(draft.text) in buried}
+            if self._has_another_reading(tx, conversation, drafts, erased):
+                return False
+        if conversation.kind in ("document", "source"):
+            drafts = self._unforgotten(tx, conversation, drafts, erased)
         wanted = {draft.id: draft for draft in drafts if draft.id not in erased}
         receipt.forgotten += sum(draft.id in erased for draft in drafts)
         session = tx.sessions.find(conversation.session)
@@ -169,12 +221,62 @@ class Ingest:
         title = "" if erased else conversation.title
         key = tx.sessions.open(conversation.session, conversation.kind, title, conversation.url)
         tx.turns.append(key, list(wanted.values()))
+        citing = (new.id for new in wanted.values() if new.entry.details and new.entry.role not in ("document", "web"))
+        self._detailed.setdefault(project, []).extend(citing)
         receipt.sessions += session is None
         receipt.turns += len(wanted)
         return True
 
-    def _destination(self, named: object) -> str:
-        return storable(named) if self._keep_projects and isinstance(named, str) and named else self._record.project
+    def _has_another_reading(
+        self, tx: Transaction, document: ImportedSession, drafts: list[turns.NewTurn], erased: set[str]
+    ) -> bool:
+        """A document has one text. An export's is not added to that which the library has, which may be newer."""
+        card = work_of(tx, document.session)
+        if card is None or card.adopted:
+            return False
+        known = tx.turns.keys(card.session).keys() | erased
+        former = tx.turns.former(document.session)
+        if any(draft.id not in known and nameless(draft.id) not in former for draft in drafts):
+            if (
+                card.form == "reference"
+                and card.session == document.session
+                and any(d.entry.details or d.entry.heading for d in drafts)
+            ):
+                tx.turns.remove(tx.turns.keys(card.session))  # the export's card, which follows, has more
+                self._bare[tx.project, card.session] = card
+                return False
+            if (
+                said := f"{document.file} has another version of {card.key}, whose text stays."
+            ) not in self.receipt.merged:
+                self.receipt.merged.append(said)
+        self.receipt.forgotten += sum(draft.id in erased for draft in drafts)
+        self.receipt.already += sum(draft.id not in erased for draft in drafts)
+        return True
+
+    def _unforgotten(
+        self, tx: Transaction, document: ImportedSession, drafts: list[turns.NewTurn], erased: set[str]
+    ) -> list[turns.NewTurn]:
+        ids = [draft.id for draft in drafts]
+        entries = [replace(draft.entry, id=draft.id) for draft in drafts]
+        left = unforgotten(tx, replace(document, entries=entries), document.session)
+        if not left.taken:
+            return drafts
+        self._sifted[tx.project, document.session] = left
+        kept = {entry.id: turns.draft(entry, entry.id) for entry in left.entries}
+        erased |= set(ids) - kept.keys()
+        return [kept.get(draft.id, draft) for draft in drafts]
+
+    def _destination(self, tx: Transaction, named: str | None, where: str) -> Transaction | None:
+        """Every line that can name a project is written through this."""
+        project = storable(named) if self._keep_projects and named else self._record.project
+        try:
+            checked_name(project, "project")
+            if self._allowed is not None and project not in self._allowed:
+                raise InputError(f"it is for the project {project!r}, to which you may not write")
+        except InputError as error:
+            self._skip(Skipped(where, str(error)))
+            return None
+        return tx.of(project)
 
     def _skip(self, skipped: Skipped) -> None:
         self.receipt.skipped += 1

@@ -8,19 +8,29 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import IO
 
-from memoranda.documents.markdown import front_matter
+from memoranda.documents.formats import BINARY_SUFFIXES
 from memoranda.documents.read import Document, is_pdf, read_document
 from memoranda.documents.reference_list import reference_spans
-from memoranda.documents.sections import cut, sections
+from memoranda.documents.sections import sections
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.importers.parsing.items import ImportedDocument, Item, Notice, Skipped
+from memoranda.memory.importers.parsing.items import Emptied, ImportedDocument, Item, Notice, Skipped
 from memoranda.memory.importers.parsing.session_ids import derived_id
 from memoranda.memory.importers.parsing.timestamps import date_or_none
 from memoranda.memory.types import Entry
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_. ]?)(0[1-9]|1[0-2])\2([0-3]\d)(?:(?!\d)|(?=\d{4}(?:\d\d)?\b))")
 _DATE_FIELDS = ("date", "created", "date created")
+_VERBATIM = ("text/plain", "text/markdown", "text/csv", "text/tab-separated-values")
+_COMPANION = re.compile(
+    r"^\W*(?:(?:electronic |online )?(?:supplementa(?:ry|l)|supporting)(?: online)? "
+    r"(?:information|materials?|data|tables?|figures?|methods|text|appendix|files?|notes?)\b|supplement (?:to|for)\b|"
+    r"(?:online |web |si )appendix\b|appendix(?: to\b| for\b|\W*$)|errat(?:um|a)\b|corrigendum\b|addendum\b|"
+    r"(?:author |publisher )?(?:correction|retraction)(?: note)?(?: to\b|:|\W*$)|peer review file|reporting summary)",
+    re.I | re.M,
+)
+_TOP_CHARACTERS = 600
+_LABEL_WORDS = 4
 
 
 def read(
@@ -31,49 +41,66 @@ def read(
     if len(data) > size_limits.RECORD_BYTES:
         yield Skipped(name, size_limits.too_large())
         return
-    file_hash = hashlib.sha256(data).hexdigest()[:32] if is_pdf(data[:1024]) else ""
-    if file_hash and is_known(file_hash):
-        yield ImportedDocument(derived_id("document", url), [], name, url=url, form="pdf", content=file_hash)
+    if is_pdf(data[:1024]) and is_known(known := file_hash(data)):
+        yield ImportedDocument(
+            derived_id("document", url), [], name, url=url, form="pdf", content=known, file_hash=known
+        )
         return
     try:
         document = read_document(data, name, media_type=media_type, ocr=True)
     except InputError as error:
-        yield Skipped(name, "it " + str(error).removeprefix(f"{name} ").removesuffix("."))
+        reason = str(error).removeprefix(f"{name} ").removesuffix(".")
+        emptied = reason.startswith("is empty") and (
+            data.startswith(b"PK") or not name.lower().endswith(BINARY_SUFFIXES)
+        )
+        yield Emptied(name, url) if emptied else Skipped(name, f"it {reason}")
         return
-    item = imported(document, name, url)
-    if document.scanned or document.recognised:  # two scans can share a cover sheet
-        item.content = file_hash
-    item.file_hash = "" if document.scanned else file_hash
-    yield item
+    yield imported(document, name, url)
     yield from scan_notices(document, name)
 
 
 def imported(document: Document, name: str, url: str) -> ImportedDocument:
-    file, raw = PurePosixPath(name), document.raw or document.pages
-    item = ImportedDocument(derived_id("document", url), [], name, document.title, url=url)
+    file, original = PurePosixPath(name), document.original
+    item = ImportedDocument(derived_id("document", url), [], name, document.title, url=url, original=original)
     item.reference, item.outline, item.page_count = document.reference, document.outline, document.page_count
-    item.content = content_of([page.text for page in raw], "" if document.page_count else file.name)
+    item.file_hash = file_hash(original.data) if original else ""
+    texts = [page.text for page in document.pages]
     if document.page_count:
-        item.form, item.entries = "pdf", list(_pages(document))
-        item.raw = [Entry(page.text, "document", details={"page": page.number}) for page in raw if page.number]
+        item.form, item.entries, item.partial = "pdf", list(_pages(document)), bool(document.scanned)
+        scan = document.scanned or document.recognised  # two scans can share a cover sheet
+        item.content = item.file_hash if scan and original else content_of(texts, "")
+        item.companion = _is_companion(document)
         return item
-    text, fields = document.pages[0].text, front_matter(document.pages[0].text)[0]
+    media_type = original.media_type.partition(";")[0] if original else ""
+    # A text file is known by all that it says, so that no change of the reader changes its hash.
+    whole = [original.data.decode("utf-8-sig", "replace")] if original and media_type in _VERBATIM else texts
+    text, item.content = "\n\n".join(texts), content_of(whole, file.name)
     # Not a file's own timestamp, which tells when it was copied.
-    at = next(filter(None, (_date(fields.get(field)) for field in _DATE_FIELDS)), None) or _date_in(file.name)
+    at = next(filter(None, (_date(document.front_matter.get(field)) for field in _DATE_FIELDS)), None)
+    at = at or _date_in(file.name)
     on_the_web = url.startswith(("http://", "https://"))
-    called = document.title if on_the_web else file.stem
-    if on_the_web or (file.suffix.lower() in (".html", ".htm", "") and document.reference.identifiers):
+    if on_the_web or (media_type == "text/html" and document.reference.identifiers):
         item.form = "page"
+    elif media_type not in (*_VERBATIM, "application/x-ipynb+json") and document.reference.identifiers:
+        item.form, item.companion = "paper", _is_companion(document)
     if not document.reference.title and document.title != file.name:
         item.reference = replace(document.reference, title=document.title)
+    called = document.title if on_the_web else file.stem
+    if (
+        document.title not in (called, file.name) and document.title not in text
+    ):  # or nothing would find it by its title
+        called = f"{called}: {document.title}"
     for part, listed in _parts(text, next(reference_spans([text]))):
         for section, columns in sections(part, delimited=file.suffix.lower() in (".csv", ".tsv")):
             heading = f"{called}: {columns}" if columns else called
             item.entries.append(
                 Entry(section, "document", at=at, heading=heading, mark="references" if listed else None)
             )
-    item.raw = [Entry(section, "document", at=_date(fields.get("date"))) for section in cut(raw[0].text)]
     return item
+
+
+def file_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def content_of(texts: Iterable[str], name: str) -> str:
@@ -93,6 +120,16 @@ def scan_notices(document: Document, name: str) -> Iterator[Notice]:
         yield Notice(f"{name}: no text was read from scanned {pages}.{remedy}")
     if document.recognised:
         yield Notice(f"{name}: scanned {_listed(document.recognised)} went through OCR, which can misread.")
+
+
+def _is_companion(document: Document) -> bool:
+    """Some journals print "Supporting Information" under a paper's own byline, where its abstract follows."""
+    page, title = document.pages[0].text, document.reference.title
+    if _COMPANION.match(title) or _COMPANION.match(page.lstrip()):
+        return True
+    lines = [line for line in page[:_TOP_CHARACTERS].splitlines() if len(line.split()) <= _LABEL_WORDS]
+    said = any(map(_COMPANION.match, lines))
+    return said and not re.search(r"^\W*abstract\b", page, re.I | re.M)
 
 
 def _pages(document: Document) -> Iterator[Entry]:

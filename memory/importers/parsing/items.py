@@ -26,7 +26,7 @@ class ImportedDocument(ImportedSession):
     """The library decides on its session: `session` is only the one that its path suggests."""
 
     kind: SessionKind = "document"
-    form: Literal["page", "pdf", "note"] = "note"
+    form: Literal["page", "pdf", "paper", "note"] = "note"
     content: str = ""  # a hash of its text; or, with no entries, that of a file which is already stored
     file_hash: str = ""
     reference: Reference = field(default_factory=Reference)  # as it describes itself
@@ -34,7 +34,8 @@ class ImportedDocument(ImportedSession):
     outline: list[Heading] = field(default_factory=list)
     page_count: int | None = None
     original: Original | None = None
-    raw: list[Entry] = field(default_factory=list)  # its turns as format 1 made them
+    partial: bool = False  # some scanned pages were not read
+    companion: bool = False  # it calls itself a supplement, an erratum or the like
 
 
 @dataclass
@@ -43,6 +44,16 @@ class ImportedReference:
     key: str | None = None
     places: list[str] = field(default_factory=list)  # of its PDFs, which came before it
     by_a_service: bool = False
+    source: str = ""  # the place of its reference file
+
+
+@dataclass
+class Emptied:
+    """A file that holds no text, and may once have been a note."""
+
+    where: str
+    url: str
+    reported: bool = True  # as skipped, if it never held one
 
 
 @dataclass
@@ -67,4 +78,4 @@ class Skipped:
     harmless: bool = False  # a part of an export that never holds conversations
 
 
-Item = ImportedSession | ImportedReference | Extra | Notice | Skipped
+Item = ImportedSession | ImportedReference | Emptied | Extra | Notice | Skipped

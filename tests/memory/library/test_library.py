@@ -93,7 +93,9 @@ def test_a_correction_outlasts_every_import(memory):
     assert "80 cm" in text(memory, "Soler21") and memory.session(entry.session).title == "Drains"
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.pdf", RYE), ("a.md", "Rye likes drains.")], ids=["pdf", "note"])
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.pdf", RYE), ("a.md", "Rye likes drains. " * 60)], ids=["pdf", "note"]
+)
 def test_a_copy_and_a_moved_file_are_the_same_document(memory, name, content):
     take(memory, f"one/{name}", content)
     (before,) = memory.library()
@@ -125,11 +127,12 @@ def test_notes_that_swap_names_keep_their_keys_and_one_that_is_overwritten_goes(
 
 
 def test_a_copy_that_is_edited_goes_its_own_way_and_two_days_are_two_notes(memory):
-    for name in ("a", "b", "2026-03-04", "2026-03-05"):
-        write(f"v/{name}.md", "Watered the rye.")
+    rye = "Watered the rye. " * 60 + "Done."
+    for name in ("a", "a copy", "2026-03-04", "2026-03-05"):
+        write(f"v/{name}.md", rye)
     assert take(memory, "v").found == 3
     take(memory, "v/a.md", "Watered the oats.")
-    assert sorted(text(memory, key) for key in keys(memory)) == ["Watered the oats.", *["Watered the rye."] * 3]
+    assert sorted(text(memory, key) for key in keys(memory)) == ["Watered the oats.", *[rye] * 3]
 
 
 @pytest.mark.parametrize("options", [{}, {"name": "paper.pdf"}], ids=["on disk", "uploaded"])
@@ -139,23 +142,23 @@ def test_two_papers_with_one_name_are_two(memory, options):
     assert keys(memory) == ["berg2019oats", "soler2021deep"]
 
 
-def test_uploads_of_one_name_are_two_unless_one_is_an_edit_of_the_other(memory):
+def test_uploads_of_one_name_are_two_unless_one_holds_all_of_the_other(memory):
     for content in (make_pdf("Rye grew in plot one."), make_pdf("Oats grew in plot one.")):
         take(memory, "upload", content, name="paper.pdf")
-    for content in ("The probe is at 45 cm.", "The probe is at 30 cm.", "Bees swarm in May."):
+    for content in ("The probe is at 45 cm.", "The probe is at 45 cm.\nIt is dry.", "Bees swarm in May."):
         take(memory, "upload", content, name="notes.md")
-    assert [text(memory, key)[:19] for key in keys(memory)] == [
-        "The probe is at 30 ",
+    assert [text(memory, key)[-19:] for key in keys(memory)] == [
+        "t 45 cm.\nIt is dry.",
         "Bees swarm in May.",
-        "Rye grew in plot on",
-        "Oats grew in plot o",
+        "e grew in plot one.",
+        "s grew in plot one.",
     ]
 
 
 def test_versions_are_one_entry_but_a_supplement_and_a_note_on_it_keep_their_text(memory):
     for version in (2, 3, 1):
         receipt = take(memory, f"v{version}.pdf", make_paper(TITLE, f"Draft {version}.", arxiv=f"2101.00001v{version}"))
-    assert "another version" in receipt.warnings[0] and text(memory, "soler2021deep").endswith("Draft 3.")
+    assert "another version" in receipt.merged[0] and text(memory, "soler2021deep").endswith("Draft 3.")
     take(memory, "s.pdf", make_paper("Supplementary Tables", "Plot sizes.", arxiv="2101.00001v1"))
     take(memory, "n.md", f"---\ntitle: {TITLE}\narxiv: 2101.00001\n---\nI doubt it.")
     assert len(memory.library()) == 3
@@ -295,10 +298,10 @@ def test_what_was_forgotten_in_format_1_stays_out(home, name):
 
 def test_a_reference_list_is_marked(memory):
     cited = "References\nLee A (1999) Rye. Soil 4: 1-9.\nWu B (2004) Clay. Soil 9: 2-8."
-    take(memory, "a.pdf", Sheet().text(f"That is all.\n{cited}").pdf())
+    take(memory, "a.pdf", Sheet().text(f"That is all.\n\n{cited}").pdf())
     (entry,) = memory.library()
     assert [(turn.text, turn.mark) for turn in memory.turns(entry.session)] == [
         ("That is all.", ""),
         (cited, "references"),
     ]
-    assert text(memory, entry.key) == f"That is all.\n{cited}"
+    assert text(memory, entry.key) == f"That is all.\n\n{cited}"

@@ -108,7 +108,7 @@ class _Importer:
             done.receipts.append(receipt)
             if not self.as_json:
                 _show_receipt(path, receipt, self.memory)
-        return self._finish(done, paths)
+        return self._finish(done, paths, demanding=True)
 
     def follow(self, folders: Sequence[str]) -> None:
         from memoranda.memory.transfer.watching import changes
@@ -124,7 +124,7 @@ class _Importer:
                     except InputError as error:
                         done.fail(folder, error)
                         continue
-                    if not self.as_json and (changed is None or receipt.found or receipt.skipped):
+                    if not self.as_json and (changed is None or receipt.found or receipt.skipped or receipt.replaced):
                         _show_receipt(folder, receipt, self.memory)
                 self._finish(done, folders)
                 if changed is None:
@@ -141,7 +141,7 @@ class _Importer:
             warn(warning)
         return receipt
 
-    def _finish(self, done: _Round, paths: Sequence[str]) -> _Round:
+    def _finish(self, done: _Round, paths: Sequence[str], *, demanding: bool = False) -> _Round:
         # Only now, since a file may have moved from one of these folders to another.
         for path in paths if self.prune else ():
             try:
@@ -149,19 +149,27 @@ class _Importer:
                     done.pruned += self._prune(Path(path))
             except InputError as error:
                 done.fail(path, error)
+        # `import_file` lets pass an export's side parts, and a folder to prune may rightly be empty.
+        used = done.pruned or any(receipt.found or receipt.replaced for receipt in done.receipts)
+        skipped = next((receipt for receipt in done.receipts if receipt.skipped), None)
+        if demanding and skipped and not (used or done.failed):
+            from memoranda.memory.transfer.importing import nothing_imported
+
+            done.fail(paths[0], nothing_imported(paths[0], skipped))
         if self.as_json:
             out.json(_total(done.receipts) | {"failed": done.failed, "pruned": done.pruned})
         return done
 
     def _prune(self, folder: Path) -> list[str]:
-        from memoranda.memory.library.pruning import deleted_from, drop
+        from memoranda.memory.library.pruning import deleted_from, drop, is_listed
 
         screen = err if self.as_json else out
         if not (cards := deleted_from(self.memory.record, folder)):
             return []
         screen.text(f"Deleted from {folder}:")
         for card in cards:
-            screen.whole("  ", (one_line(card.key), "cyan"), "  ", one_line(card.path or ""))
+            stays = "  its reference stays, as a file lists it" if is_listed(card) else ""
+            screen.whole("  ", (one_line(card.key), "cyan"), "  ", one_line(card.path or ""), (stays, "dim"))
         if not self.confirmed:
             insist(f"Drop {count(len(cards), 'document')} from memory?", "Nothing was dropped")
         screen.text(f"Dropped {count(drop(self.memory.record, [card.session for card in cards]), 'document')}.")
@@ -178,7 +186,6 @@ def _show_receipt(path: str, receipt: Receipt, memory: "Memory") -> None:
         "Already there": receipt.already and count(receipt.already, "turn"),
         "Forgotten": receipt.forgotten and f"{count(receipt.forgotten, 'turn')} that you erased stayed out",
         "Dates": f"{when(receipt.first)} to {when(receipt.last)}" if receipt.first else receipt.found and when(None),
-        "Skipped": receipt.skipped and f"{receipt.skipped:,}",
     }
     for entry in entries[:_ENTRIES]:
         show_row(entry, max(len(entry.key) for entry in entries[:_ENTRIES]), lead="  ")
@@ -192,9 +199,17 @@ def _show_receipt(path: str, receipt: Receipt, memory: "Memory") -> None:
     for label, value in rows.items():
         if value:
             out.text(str(value), lead=(f"  {label:15}", "dim"))
-    for reason in receipt.reasons[:_REASONS]:
-        out.text((one_line(reason), "yellow"), lead=" " * 17)
-    if (more := len(receipt.reasons) - _REASONS) > 0:
+    _show_list("Merged", len(receipt.merged), receipt.merged, "")
+    _show_list("Replaced", len(receipt.replaced), receipt.replaced, "yellow")
+    _show_list("Skipped", receipt.skipped, receipt.reasons, "yellow")
+
+
+def _show_list(label: str, total: int, lines: Sequence[str], style: str) -> None:
+    if total:
+        out.text(f"{total:,}", lead=(f"  {label:15}", "dim"))
+    for line in lines[:_REASONS]:
+        out.text((one_line(line), style), lead=" " * 17)
+    if (more := len(lines) - _REASONS) > 0:
         out.text((f"and {more:,} more, which --json lists", "dim"), lead=" " * 17)
 
 

@@ -22,7 +22,8 @@ def index(
 ) -> None:
     """Embed what is waiting, and mend the index.
 
-    Run it after `import --no-embed`, or after changing the embedder.
+    Run it after `import --no-embed`, or after changing the embedder. After an upgrade it also reads older documents
+    again, from their files.
     """
     embedded = 0
     with options.open_memory(project) as memory, resumable(), embedding_progress("Checking the index") as show:

@@ -3,15 +3,18 @@
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from memoranda.assistant.frontends.cli import options
+from memoranda.assistant.frontends.cli.console.stdin import insist
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out, safe
 from memoranda.assistant.frontends.cli.console.views import count
 from memoranda.errors import InputError
+from memoranda.text.clean import shortened
 
 if TYPE_CHECKING:
     from memoranda.memory.library.entry import LibraryEntry, Reading
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 
 _KEY_WIDTH = 28
 
-Key = Annotated[str, typer.Argument(metavar="KEY", help="A document's key.")]
+Key = Annotated[str, typer.Argument(metavar="KEY", help='A document\'s key, or its label, such as "Soler 2014".')]
 Query = Annotated[
     list[str] | None, typer.Argument(metavar="[QUERY]", help="Words of a key, title, author, year, venue or tag.")
 ]
@@ -47,7 +50,7 @@ class _ListsByDefault(TyperGroup):
 
 app = typer.Typer(
     cls=_ListsByDefault,
-    help="List, open, correct and export the documents in memory.\n\n`library [QUERY]` is short for `library list`.",
+    help="List, open, correct, remove and export documents.\n\n`library [QUERY]` is short for `library list`.",
 )
 
 
@@ -147,6 +150,52 @@ def edit(
     with options.open_memory(project) as memory:
         entry = memory.documents.edit(key, add_tags=tag or (), remove_tags=untag or (), **fields)
     (out.json if as_json else _show_entry)(entry)
+
+
+@app.command()
+def file(
+    key: Key,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: its own name, in this folder.")
+    ] = None,
+    as_json: options.Json = False,
+    project: options.Project = None,
+) -> None:
+    """Write the file that a document was read from, byte for byte."""
+    with options.open_memory(project) as memory:
+        entry, original = memory.documents.get(key), memory.documents.original(key)
+    if original is None:
+        why = (
+            "Some of it was forgotten, or an earlier release stored it" if entry.has_text else "It is only a reference"
+        )
+        raise InputError(f"The library has no file of {entry.key}. {why}. If you have it, import it.")
+    name = Path(one_line(original.name).replace("\\", "/")).name.lstrip(".") or "document"
+    target = output.expanduser() if output else Path()
+    target, chosen = (target / name, False) if target.is_dir() else (target, True)
+    try:
+        with target.open("wb" if chosen else "xb") as written:  # only a file that the user named is overwritten
+            written.write(original.data)
+    except OSError as error:
+        raise InputError(f"Can't write {target}: {error.strerror}. Name another file with -o.") from None
+    about = {"key": entry.key, "path": target, "size": len(original.data), "media_type": original.media_type}
+    out.result(as_json, about, f"Wrote {target}")
+
+
+@app.command()
+def remove(
+    key: Key, yes: options.Confirmed = False, as_json: options.Json = False, project: options.Project = None
+) -> None:
+    """Take a work out of the library, and keep what was written about it.
+
+    Its citations are marked until it is imported again. To erase what quotes it too, use `forget --session`.
+    """
+    with options.open_memory(project) as memory:
+        entry = memory.documents.get(key)
+        if not yes:
+            what = f"{entry.key} ({one_line(shortened(entry.title, 80))})"
+            insist(f"Remove {what}, with its corrections and its stored file?", "Nothing was removed")
+        entry = memory.documents.remove(entry.key)
+    out.result(as_json, entry, f"Removed {entry.key}. Answers, tables and reports that cite it stay.")
 
 
 @app.command()
