@@ -18,7 +18,8 @@ from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Turn
 
 _SAME_DOCUMENT = 0.6  # the share of the stored text that the file holds
-_WHOLE_PAGE = 0.8  # the share of a page that two readers agree on
+_ANOTHER_DOCUMENT = 0.2
+_STORED = 0.6  # the least share of a sentence that two readers agree on
 _TELLING_PAGE = 400  # characters; a cover sheet or a blank page may be another paper's too
 
 
@@ -32,8 +33,10 @@ def rebury(tx: Transaction, document: ImportedSession, session: str) -> None:
     if not entries:
         return
     data, text = document.original.data, Lettered(texts)
-    here = [name for name in {session, document.session} if summary_id(name) in marks]
-    survivor = next(_survivors(tx, marks, text, here), [])
+    here = [name for name in sorted({session, document.session}) if summary_id(name) in marks]
+    share, survivor = _survivor(tx, marks, text, here)
+    if survivor and document.form == "pdf" and share < _ANOTHER_DOCUMENT:  # another paper has taken its path
+        here, survivor = [], []
     homes = {*here, *(turn.session for turn in survivor)}
     plain = old_readings.plain_text(data, document.original.name)
 
@@ -76,15 +79,16 @@ def _marked(
     return found
 
 
-def _survivors(tx: Transaction, marks: set[str], text: Lettered, here: list[str]) -> Iterator[list[Turn]]:
-    """What is left of the file's document, under whatever name."""
+def _survivor(tx: Transaction, marks: set[str], text: Lettered, here: list[str]) -> tuple[float, list[Turn]]:
+    """What is left of the file's document, under whatever name, and the share of that which the file holds."""
     others = (each.id for each in tx.sessions.all() if each.kind == "document" and summary_id(each.id) in marks)
     for session in dict.fromkeys([*here, *others]):
         turns = tx.turns.of(session)
         kin = kin_of(letters_of("".join(turn.text for turn in turns)))
-        alike = len({found for _, found in text.find(kin)}) >= _SAME_DOCUMENT * max(len(kin), 2)
-        if turns and (alike or session in here):
-            yield turns
+        share = len({found for _, found in text.find(kin)}) / len(kin) if kin else _ANOTHER_DOCUMENT
+        if turns and (session in here or (share >= _SAME_DOCUMENT and len(kin) > 1)):
+            return share, turns
+    return 0, []
 
 
 def _lacks_nothing(tx: Transaction, stored: list[Turn], name: str) -> bool:
@@ -96,17 +100,10 @@ def _lacks_nothing(tx: Transaction, stored: list[Turn], name: str) -> bool:
 
 def _missing_from_pages(entries: Sequence[Entry], stored: list[Turn]) -> list[str]:
     """A page was one turn, unless a reference list began or ended on it."""
-    gone, numbers = list[str](), {turn.checked.get("page") for turn in stored}
-    listing = {turn.checked.get("page") for turn in stored if turn.mark}
-    for number in dict.fromkeys(entry.details.get("page") for entry in entries):
-        page = [entry.text for entry in entries if entry.details.get("page") == number]
-        if number not in numbers:
-            gone += page
-            continue
-        missing = _missing(page, [turn for turn in stored if turn.checked.get("page") == number])
-        if number in listing or sum(map(len, missing)) > (1 - _WHOLE_PAGE) * sum(map(len, page)):
-            gone += missing
-    return gone
+    numbers = {turn.checked.get("page") for turn in stored}
+    listing = {each.details.get("page") for each in (*stored, *entries) if each.mark} & numbers
+    whole = [entry.text for entry in entries if entry.details.get("page") not in numbers]
+    return whole + _missing([entry.text for entry in entries if entry.details.get("page") in listing], stored)
 
 
 def _missing(texts: Sequence[str], stored: list[Turn]) -> list[str]:
@@ -115,5 +112,5 @@ def _missing(texts: Sequence[str], stored: list[Turn]) -> list[str]:
     return [
         unit.text
         for unit in text.units
-        if covered[unit.start : unit.stop].sum() < _WHOLE_PAGE * len(unit.letters) and unit.letters not in held
+        if covered[unit.start : unit.stop].sum() < _STORED * len(unit.letters) and unit.letters not in held
     ]
