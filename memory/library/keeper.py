@@ -1,21 +1,17 @@
-"""The library's part in `forget` and in export."""
+"""The library's part in `forget`."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
 
 from memoranda.memory.keeper import Going, Keeper
-from memoranda.memory.library.card import LAYERS, Card, all_cards, card_of, cards_named, save
+from memoranda.memory.library.card import LAYERS, Card, all_cards, card_of, save
 from memoranda.memory.library.contents import field_tombstone
 from memoranda.memory.library.forgotten.cards import card_without
 from memoranda.memory.library.forgotten.keeper import bury_phrase
-from memoranda.memory.library.shelving import absorb
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Held
 
 
 class LibraryKeeper(Keeper):
-    line_type = "document"
-
     def find(self, tx: Transaction, going: Going) -> Iterator[Held]:
         """A card goes with its last turn. One that stays loses the fields that hold the text."""
         for card in _concerned(tx, going):
@@ -42,24 +38,7 @@ class LibraryKeeper(Keeper):
         if card := card_of(tx, new) or card_of(tx, old):
             stored = new if tx.sessions.find(new) else old
             card.session = new
-            tx.library.put(stored, card.key, card.entry().label, card.model_dump_json(), set(card.names()))
-
-    def lines(self, tx: Transaction) -> Iterator[dict[str, Any]]:
-        return (card.model_dump(mode="json", exclude_defaults=True) for card in all_cards(tx))
-
-    def restore(self, tx: Transaction, line: dict[str, Any]) -> None:
-        card = Card.model_validate(line)
-        session = tx.sessions.find(card.session)
-        if session is None or session.kind != "document":
-            return
-        if ours := card_of(tx, card.session):
-            if not ours.adopted:  # what is here is newer, and may have had things forgotten
-                return
-            card.tag(ours.tags)
-            card.edited = ours.edited.filled_from(card.edited)
-        twins = cards_named(tx, f"content:{card.content}") if not card.adopted else []
-        twin = next((other for other in twins if other.session != card.session and not other.adopted), None)
-        save(tx, absorb(tx, twin, card) if twin and not ours else card)
+            tx.library.put(stored, card.key, card.entry().label, card.model_dump_json(), set(card.names()), card.reader)
 
 
 def _concerned(tx: Transaction, going: Going) -> Iterable[Card]:

@@ -24,6 +24,7 @@ def card_without(card: Card, holds: Callable[[str], bool]) -> Card:
     kept.aliases = [key for key in card.aliases if not holds(key)]
     kept.outline = [heading for heading in card.outline if not holds(heading.title)]
     kept.places = {place: content for place, content in card.places.items() if not holds(place)}
+    kept.listed_in = card.listed_in and [place for place in card.listed_in if not holds(place)]
     kept.name = "" if holds(card.name) else card.name
     kept.path = None if holds(card.path or "") else card.path
     # A key runs a name and a word of the title together, where no match finds them.
