@@ -35,7 +35,8 @@ ARTICLE = """<?xml version="1.0"?><!DOCTYPE article SYSTEM "JATS.dtd" [{entities
 <table-wrap><label>Table 1</label><caption><p>Depths.</p></caption><table><thead><tr><th rowspan="2">Site</th>
 <th colspan="2">Depth</th></tr><tr><th>May</th><th>June</th></tr></thead><tbody><tr><td>Fen</td><td/><td>4.2</td></tr>
 </tbody></table><table-wrap-foot><fn><label>a</label><p>In metres.</p></fn></table-wrap-foot></table-wrap>
-<fig><label>Figure 1.</label><caption><title>A core.</title><p>To scale.</p></caption><graphic/></fig></sec></sec></body>
+<fig><label>Figure 1.</label><caption><title>A core.</title><p>To scale.</p></caption><graphic/></fig>
+</sec></sec></body>
 <back><ref-list><ref><label>1</label><element-citation><person-group><name><surname>Wu</surname>
 <given-names>B</given-names></name><name><surname>Ek</surname><given-names>C</given-names></name></person-group>
 <article-title>Fens</article-title>

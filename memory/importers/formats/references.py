@@ -1,16 +1,19 @@
-"""BibTeX, RIS and CSL JSON: a reference for each entry, with the PDFs that it names."""
+"""A reference file, or the export of a search: a reference for each entry, with the PDFs that it names."""
 
+import io
 import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import IO
 from urllib.parse import unquote
 
-from memoranda.documents.bibliography import bibtex, csl, ris
+from memoranda.documents.bibliography import csl
 from memoranda.documents.bibliography.listed import Listed, Unreadable
-from memoranda.documents.read import decode
+from memoranda.documents.bibliography.read import SUFFIXES, WORKBOOKS, read_workbook, reader_for
+from memoranda.documents.read import decode, reading
 from memoranda.errors import InputError
 from memoranda.memory.importers.formats import document
 from memoranda.memory.importers.parsing import size_limits
@@ -18,26 +21,56 @@ from memoranda.memory.importers.parsing.items import ImportedReference, Item, No
 from memoranda.memory.importers.parsing.json_stream import Record
 from memoranda.memory.importers.place import Place
 
-SUFFIXES = (".bib", ".bibtex", ".ris")
+__all__ = ["SUFFIXES", "is_listing", "read", "read_listing", "recognises"]
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def is_listing(head: bytes, suffix: str) -> bool:
-    """A note may quote a BibTeX entry, so only a file that says nothing else is told by its content."""
-    plain = suffix in ("", ".txt")
-    return suffix in SUFFIXES or (plain and (ris.recognises(head) or (head[:1] in b"@%" and bibtex.recognises(head))))
+    """Whether it is for `read_listing`. Any workbook is, as only its sheets can tell."""
+    if head.startswith(_WORKBOOK_STARTS):
+        return suffix in WORKBOOKS
+    return reader_for(_start(head), suffix) is not None
 
 
 def read_listing(file: IO[bytes], head: bytes, place: Place) -> Iterator[Item]:
-    data = file.read(size_limits.RECORD_BYTES + 1)
+    data, suffix = file.read(size_limits.RECORD_BYTES + 1), PurePath(place.name).suffix.lower()
     if len(data) > size_limits.RECORD_BYTES:
         raise InputError(size_limits.too_large())
-    try:
-        text = decode(data)
-    except InputError:
-        raise InputError("it is not UTF-8 text. Export it again as UTF-8") from None
-    is_ris = ris.recognises(head) or place.name.lower().endswith(".ris")
-    absent, entries = [], 0
-    for entries, entry in enumerate((ris if is_ris else bibtex).read(text), 1):
+    entries: Iterable[Listed | Unreadable]
+    if data.startswith(_WORKBOOK_STARTS):
+        entries, has_tables = [], True
+        with suppress(InputError), reading(suffix):  # the reader of documents says what is wrong with it
+            entries, has_tables = read_workbook(data)
+        if has_tables or not entries:
+            yield from document.read(io.BytesIO(data), place.name, place.url, place.walk.is_known)
+    else:
+        try:
+            text = decode(data)
+        except InputError:
+            raise InputError("it is not UTF-8 text. Export it again as UTF-8") from None
+        reader = reader_for(_start(head), suffix)
+        try:
+            with reading(suffix):
+                entries = list(reader(text)) if reader else []
+        except InputError as error:
+            raise InputError(f"it {error}".removesuffix(".")) from error
+        if not entries:
+            yield Skipped(place.name, "it holds no entry of a reference file")
+    yield from _items(entries, place)
+
+
+def _start(head: bytes) -> str:
+    """It may end inside a character, or be in a code page that only the whole file is refused for."""
+    from w3lib.encoding import read_bom
+
+    text = head[:100_000].decode(read_bom(head)[0] or "utf-8", "replace")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _items(entries: Iterable[Listed | Unreadable], place: Place) -> Iterator[Item]:
+    absent = []
+    for number, entry in enumerate(entries, 1):
         if isinstance(entry, Unreadable):
             yield Skipped(f"{place.name}, {entry.where}", entry.reason)
             continue
@@ -48,9 +81,7 @@ def read_listing(file: IO[bytes], head: bytes, place: Place) -> Iterator[Item]:
                 yield from _attachment(found, place)
             else:
                 absent.append(re.split(r"[/\\]", written)[-1])
-        yield _item(entry, f"{place.name}, entry {entry.key or entries}", places)
-    if not entries:
-        yield Skipped(place.name, f"it holds no {'RIS' if is_ris else 'BibTeX'} entry")
+        yield _item(entry, f"{place.name}, entry {entry.key or number}", places)
     if absent:
         why = "were not found" if place.on_disk else "were not sent with it"
         named = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if len(absent) > 3 else "")

@@ -1,37 +1,18 @@
-"""Raised text and equations, of Office or MathML, on one line: 10⁶, x^(1/2), (a+b)/2, √(n), ∑_(i=1)^n."""
+"""Equations, of Office or MathML, on one line: x^(1/2), (a+b)/2, √(n), ∑_(i=1)^n."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import groupby
 
 from lxml import etree
 
 from memoranda.documents.package import attribute, local_name
+from memoranda.documents.superscript import power, term
 
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_RAISABLE = re.compile(r"[-+−–]?[0-9]++(?:(?:, ?|[-–])[0-9]++)*+[-+−]?|[-+−–]")  # a power, a charge or citations
-_READS_WELL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|TM|\[.*\]|\(.*\)|[\W_]*")
-_ONE_TERM = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]|[∞′*]|\([^()]*\)")
 _LETTER_STYLES = re.compile("[\U0001d400-\U0001d7ff\u210e]")  # the italic 𝑥 of an equation is the x that people type
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065), "") | {0x2061: " ", 0x200B: ""}
 _END = "\0"  # marks where a fraction or an index ends, and becomes a space where a term would run into it
 _ACCENTS = {"¯": "\u0304", "‾": "\u0304", "―": "\u0304", "^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "˜": "\u0303"}
 _ACCENTS |= {"˙": "\u0307", "¨": "\u0308", "→": "\u20d7"}
-
-
-def raised(text: str) -> str:
-    """Superscript in prose, so that 10⁶ is never read as 106."""
-    core = text.strip()
-    if _READS_WELL.fullmatch(core) and not _RAISABLE.fullmatch(core):
-        return text
-    return text.replace(core, _power(core), 1)
-
-
-def with_raised(pieces: Iterable[tuple[str, bool]]) -> str:
-    """Each piece comes with whether it is raised. An editor may have split one exponent into several."""
-    runs = ((up, "".join(text for text, _ in run)) for up, run in groupby(pieces, lambda piece: piece[1]))
-    return "".join(raised(text) if up else text for up, text in runs)
 
 
 def office_math(element: etree._Element) -> str:
@@ -132,14 +113,8 @@ def _fraction(above: str, below: str, barred: bool) -> str:
 
 def _scripted(base: str, below: str, above: str) -> str:
     base = f"({base.strip(_END)})" if base.startswith(_END) else base.rstrip(_END)
-    text = base + (f"_{_term(below)}" if below.strip() else "") + (_power(_tidy(above)) if above.strip() else "")
+    text = base + (f"_{_term(below)}" if below.strip() else "") + (power(_tidy(above)) if above.strip() else "")
     return text + _END * (text != base and text[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
-
-
-def _power(text: str) -> str:
-    if re.fullmatch(r"[′″'*†]+", text):
-        return text
-    return text.translate(_RAISED) if _RAISABLE.fullmatch(text) else f"^{_term(text)}"
 
 
 def _root(text: str, degree: str) -> str:
@@ -147,8 +122,7 @@ def _root(text: str, degree: str) -> str:
 
 
 def _term(text: str) -> str:
-    text = _tidy(text)
-    return text if _ONE_TERM.fullmatch(text) else f"({text})"
+    return term(_tidy(text))
 
 
 def _tidy(text: str) -> str:

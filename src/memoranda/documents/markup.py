@@ -4,8 +4,9 @@ import re
 
 from lxml import etree, html
 
-from memoranda.documents.formulas import mathml, raised
+from memoranda.documents.formulas import mathml
 from memoranda.documents.package import local_name, whole_number
+from memoranda.documents.superscript import raised
 from memoranda.documents.tables import Cell, laid_out, pipe_table
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

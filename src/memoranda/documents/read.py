@@ -15,7 +15,18 @@ from memoranda.documents.reference import Reference
 from memoranda.errors import InputError
 from memoranda.text.clean import storable
 
-__all__ = ["READER_VERSION", "Document", "Heading", "Original", "Page", "decode", "is_html", "is_pdf", "read_document"]
+__all__ = [
+    "READER_VERSION",
+    "Document",
+    "Heading",
+    "Original",
+    "Page",
+    "decode",
+    "is_html",
+    "is_pdf",
+    "read_document",
+    "reading",
+]
 
 READER_VERSION = 1  # raise it when any format is read better, and stored documents are read again
 
@@ -42,9 +53,9 @@ def read_document(data: bytes, name: str, *, media_type: str | None = None, ocr:
     charset = stated[1] if (stated := re.search(r'charset="?([\w.:-]{1,40})', parameters, re.ASCII)) else None
     file = PurePosixPath(unquote(urlsplit(name).path) if name.startswith(("http://", "https://")) else name)
     try:
-        with _reading(file.suffix.lower()):
+        with reading(file.suffix.lower()):
             suffix = _format(data, file.suffix.lower(), media_type.strip())
-        with _reading(suffix):
+        with reading(suffix):
             document = _read(data, name, suffix, charset, ocr)
     except InputError as error:
         raise InputError(f"{name} {error}") from error
@@ -79,7 +90,7 @@ def _as_a_browser(data: bytes, charset: str | None) -> str:
 
 
 @contextmanager
-def _reading(suffix: str) -> Iterator[None]:
+def reading(suffix: str) -> Iterator[None]:
     """Whatever a reader does with one file is that file's fault alone. A library in Rust panics with BaseException."""
     try:
         yield
@@ -144,9 +155,7 @@ def _read(data: bytes, name: str, suffix: str, charset: str | None, ocr: bool) -
     is_markdown = suffix == ".ipynb" or MEDIA_TYPES.get(suffix) == "text/markdown"
     reference = markdown.reference_of(text) if is_markdown else Reference()
     page = Page(markdown.without_inline_files(markdown.without_reference(text) if is_markdown else text))
-    return Document(
-        reference.title, [page], reference=reference, raw=[Page(text)], front_matter=markdown.front_matter(text)[0]
-    )
+    return Document(reference.title, [page], reference=reference, front_matter=markdown.front_matter(text)[0])
 
 
 def _read_packed(data: bytes, suffix: str) -> Document:
@@ -161,6 +170,4 @@ def _read_packed(data: bytes, suffix: str) -> Document:
             return powerpoint.read_powerpoint(data)
         case ".epub":
             return epub.read_epub(Package(data))
-        case ".xls":
-            return excel.read_xls(data)
-    return excel.read_xlsx(data, Package(data))
+    return excel.read_excel(data)

@@ -98,6 +98,10 @@ class Reference:
         """The fields that have a value."""
         return {name: value for name in FIELDS if (value := getattr(self, name))}
 
+    def cited(self) -> "Reference":
+        """As a list of references needs it, without the user's notes or anything bulky."""
+        return replace(Reference(**self.known()), abstract=None, keywords=(), notes=(), other=())
+
     def filled_from(self, other: "Reference") -> Self:
         return replace(self, **(other.known() | self.known()))
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from memoranda.documents.former_sections import cut as cut
 from memoranda.text.clean import shortened
 
 _SECTION_CHARACTERS = 4000

@@ -1,15 +1,27 @@
 """BibTeX and BibLaTeX."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Any
+from functools import lru_cache
 
-from memoranda.documents.bibliography.listed import Listed, Unreadable, kind_of, one_line, stated
+from memoranda.documents.bibliography.bibtex_syntax import RawEntry, entries
+from memoranda.documents.bibliography.latex import escaped, plain
+from memoranda.documents.bibliography.listed import Listed, Unreadable, kind_of, one_line
+from memoranda.documents.bibliography.record import (
+    MONTHS,
+    OTHER_NAME,
+    Record,
+    iso_date,
+    issued,
+    joined_keywords,
+    loose_notes,
+    own_authors,
+    split_keywords,
+    with_other,
+)
 from memoranda.documents.reference import Author, Reference
 
-_ENTRY_START = re.compile(rb"^[ \t]*@[A-Za-z]+[ \t]*[{(]\s*[^\s,={}]*\s*,\s*[\w-]+\s*=", re.M)
+_ENTRY_START = re.compile(r"^[ \t]*@[A-Za-z]+[ \t]*[{(][^\n={}]*,\s*[\w-]+\s*=", re.M)
 # The first type that is listed for a CSL type is the one written.
 _TYPES = {
     "article": "article-journal",
@@ -25,91 +37,123 @@ _TYPES = {
     "techreport": "report",
     "report": "report",
 }
-_PUBLISHER_FIELD = {"phdthesis": "school", "techreport": "institution"}
-_ESCAPES = str.maketrans(
-    {letter: f"\\{letter}" for letter in "$&%#_"}
-    # BibTeX counts even an escaped brace, so a lone one would swallow the rest of the file.
-    | {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-)
-_VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
-_SYMBOLS = {"textbraceleft": "{", "textbraceright": "}", "textasciicircum": "^", "LaTeX": "LaTeX", "TeX": "TeX"}
-_MARKED_UP = re.compile(r"[\\$~`]|--|''")
+_NEWER_TYPES = {"online": "webpage", "unpublished": "manuscript", "collection": "book"}  # written as @misc
+_NEWER_TYPES |= {name: name for name in ("dataset", "software", "patent")}
+_NAMES = {
+    **{name: (name,) for name in ("title", "subtitle", "abstract", "volume", "chapter", "edition", "doi", "language")},
+    "date": ("year", "date"),
+    "venue": ("journal", "journaltitle", "booktitle", "howpublished"),
+    "issue": ("number", "issue"),
+    "page_range": ("pages",),
+    "publisher": ("publisher", "school", "institution"),
+    "url": ("url", "howpublished"),
+    "arxiv": ("eprint", "arxivid"),
+    "keywords": ("keywords", "author_keywords"),
+    "note": ("annote", "annotation", "note", "comment", "review"),
+    "kept_note": ("note", "comment", "review"),
+    **{name: (name.lower(),) for name in ("ISBN", "ISSN", "PMID", "PMCID")},
+    "publisher-place": ("address", "location"),
+    "collection-title": ("series",),
+    "title-short": ("shorttitle",),
+    "container-title-short": ("shortjournal",),
+    "genre": ("type",),
+}
+_VENUE_FIELD = {"article": "journal", "misc": "howpublished"}
+_PUBLISHER_FIELD = {"thesis": "school", "report": "institution"}
+_LINKS = re.compile(r"doi|url|eprint|arxivid")
+_AS_WRITTEN = re.compile(r"file|pdf|crossref|bdsk-.*|local-url")
+_SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
+_BALANCED = re.compile(r"(?:[^{}\\]|\\[^{}]|\{(?:[^{}\\]|\\[^{}]|\{[^{}\\]*+\})*+\})*+")
 _FILE_ESCAPE = re.compile(r"\{?\\([:;\\_&%#$])\}?")
+_NAME_PART = re.compile(r"\b(family|given|prefix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
+_PARAGRAPHS = re.compile(r"\n\s*\n")
 
-for _library in ("bibtexparser", "pylatexenc"):  # they log what `read` reports
-    logging.getLogger(_library).setLevel(logging.CRITICAL)
 
-
-def recognises(head: bytes) -> bool:
+def recognises(head: str) -> bool:
     return _ENTRY_START.search(head) is not None
 
 
 def read(text: str) -> Iterator[Listed | Unreadable]:
-    from bibtexparser.entrypoint import parse_string
-    from bibtexparser.middlewares import RemoveEnclosingMiddleware
-    from bibtexparser.model import Entry, ParsingFailedBlock
-
-    library = parse_string(text)
-    parents = {entry.key: _fields(entry) for entry in library.entries}
-    for block in library.blocks:
-        where = f"line {(block.start_line or 0) + 1}"
-        if isinstance(block, ParsingFailedBlock):
-            # A key or a field that is given twice harms nothing: Mendeley writes both.
-            if not isinstance(block.ignore_error_block, Entry):
-                if block.ignore_error_block is None:
-                    yield Unreadable(where, f"{one_line(block.raw)[:40]!r} is not valid BibTeX; check its braces")
-                continue
-            block = RemoveEnclosingMiddleware().transform_entry(block.ignore_error_block, library)
-        if isinstance(block, Entry):
-            fields = _fields(block)
-            parent = parents.get(fields.get("crossref", ""), {})
-            inherited = {name: parent[name] for name in ("year", "date", "booktitle", "publisher") if name in parent}
-            yield _listed(block.key, block.entry_type, {"booktitle": parent.get("title", "")} | inherited | fields)
+    """A key may be given twice, and so may a field: Mendeley and Zotero write both."""
+    found = list(entries(text))
+    parents = {entry.key.lower(): entry for entry in found if isinstance(entry, RawEntry) and entry.key}
+    for entry in found:
+        yield _listed(entry, parents) if isinstance(entry, RawEntry) else entry
 
 
 def write(references: Mapping[str, Reference]) -> str:
     return "\n".join(_entry(key, reference) for key, reference in references.items())
 
 
-def _fields(entry: Any) -> dict[str, str]:
-    return {field.key.lower(): str(field.value) for field in entry.fields}
-
-
-def _listed(key: str, entry_type: str, fields: dict[str, str]) -> Listed:
-    def first(*names: str) -> str:
-        return _plain(next(filter(None, map(fields.get, names)), ""))
-
-    def verbatim(*names: str) -> str:
-        return re.sub(r"[{}]|\\url|\\(?=[_%&#~])", "", next(filter(None, map(fields.get, names)), ""))
-
-    reference = stated(
-        title=": ".join(filter(None, [first("title"), first("subtitle")])),
-        authors=_authors(fields.get("author") or fields.get("editor", "")),
-        date=first("year", "date"),
-        venue=first("journal", "journaltitle", "booktitle"),
-        doi=verbatim("doi"),
-        arxiv=verbatim("arxivid", "eprint"),
-        url=verbatim("url", "howpublished"),
-        abstract=first("abstract"),
-        volume=first("volume"),
-        issue=first("number", "issue"),
-        page_range=first("pages"),
-        publisher=first("publisher", "school", "institution"),
-        type=_TYPES.get(entry_type.lower()),
-        chapter=first("chapter"),
-        edition=first("edition"),
+def _listed(entry: RawEntry, parents: Mapping[str, RawEntry]) -> Listed:
+    fields = [
+        (name if OTHER_NAME.fullmatch(name) and "-" in name else name.lower(), text) for name, text in entry.fields
+    ]
+    raw = dict(fields)
+    if parent := parents.get(raw.get("crossref", "").lower()):
+        given = {name.lower(): text for name, text in parent.fields}
+        given.setdefault("booktitle", given.get("title", ""))
+        inherited = ("year", "date", "booktitle", "publisher", "editor", "address", "series")
+        fields += [(name, given[name]) for name in inherited if name in given and name not in raw]
+        fields, raw = [field for field in fields if field[0] != "crossref"], dict(fields)
+    record = Record(
+        "bibtex", (field for name, text in fields if name not in ("author", "editor") for field in _decoded(name, text))
     )
-    return Listed(reference, one_line(key) or None, tuple(_files(fields.get("file") or fields.get("pdf", ""))))
+    for month in record.take_all("month"):
+        date = iso_date(f"{raw.get('year')} {month}")
+        if not (date and raw.get("date", "").startswith(date)):
+            record.add("date" if date else "month", date or month)
+    if raw.get("author", "").rstrip().endswith(" and others"):
+        record.add("others", "author")
+    kind = _TYPES.get(entry.type) or _NEWER_TYPES.get(entry.type)
+    venue, publisher = _VENUE_FIELD.get(_type_for(kind), "booktitle"), _PUBLISHER_FIELD.get(kind or "", "publisher")
+    linked = raw.get("howpublished", "").lstrip("{").startswith(("\\url", "http"))
+    names = _NAMES | {
+        "venue": tuple(name for name in (venue, *_NAMES["venue"]) if not (linked and name == "howpublished")),
+        "publisher": (publisher, *_NAMES["publisher"]),
+    }
+    if record.every("archiveprefix") == ["arXiv"] and record.every("eprint", "arxivid"):
+        record.take("archiveprefix")
+    reference = record.reference(names, kind, _authors(raw.get("author", "")), _authors(raw.get("editor", "")))
+    if entry.type != _type_for(kind_of(reference)):
+        reference = with_other(reference, "bibtex-entrytype", entry.type)
+    key = re.sub(r"[\s,]+", "", one_line(entry.key))
+    return Listed(reference, key or None, tuple(_files(raw.get("file") or raw.get("pdf", ""))))
 
 
-def _authors(names: str) -> Iterator[Author]:
-    from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
+def _decoded(name: str, text: str) -> Iterator[tuple[str, str]]:
+    if _AS_WRITTEN.fullmatch(name):
+        yield name, text
+    elif _LINKS.fullmatch(name) or (name == "howpublished" and text.startswith("http")):
+        links = re.sub(r"[{}]|\\url|\\(?=[_%&#~])", "", text)  # Mendeley lists several
+        yield from ((name, link) for link in re.split(r"\s(?=https?://)", links))
+    elif name in _NAMES["keywords"]:
+        yield name, split_keywords(plain(text))
+    else:
+        several = name in ("annote", "annotation") or name.startswith("ris-")
+        yield from ((name, plain(one_line(part))) for part in (_PARAGRAPHS.split(text) if several else [text]))
 
-    for name in split_multiple_persons_names(" ".join(names.split())):
-        if name not in ("others", "et al."):
-            parts = parse_single_name_into_parts(name, strict=False)
-            yield Author(_plain(" ".join(parts.von + parts.last)), _plain(" ".join(parts.first)) or None)
+
+def _authors(names: str) -> list[Author]:
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
+    names = " ".join(names.split())
+    people = split_multiple_persons_names(names) if "{" in names else re.split("(?i) and ", names)
+    return [_author(name) for name in people if name not in ("", "others", "et al.")]
+
+
+@lru_cache(maxsize=10_000)
+def _author(name: str) -> Author:
+    from bibtexparser.middlewares.names import parse_single_name_into_parts
+
+    if "family" in (named := dict(_NAME_PART.findall(name))):  # BibLaTeX's extended form
+        family, given = f"{named.get('prefix', '')} {named['family']}", named.get("given", "")
+    elif name.count(",") == 1 and "{" not in name:
+        family, given = name.split(",")
+    else:
+        parts = parse_single_name_into_parts(name, strict=False)
+        family, given = " ".join(parts.von + parts.last), " ".join(parts.first)
+    return Author(one_line(plain(family)), one_line(plain(given)) or None)
 
 
 def _files(field: str) -> Iterator[str]:
@@ -119,53 +163,69 @@ def _files(field: str) -> Iterator[str]:
         parts = re.split(r"(?<!\\):(?![\\/](?<=\b[A-Za-z]:.)|//)", link)
         path = parts[1] if len(parts) >= 3 else parts[-1]
         if "{\\" in path:  # Mendeley writes accents in paths as LaTeX
-            path = re.sub(r"\{\\(?:[^{}]|\{[^{}]*\})*\}", lambda accent: _plain(accent[0]), path)
+            path = re.sub(r"\{\\(?:[^{}]|\{[^{}]*\})*\}", lambda accent: plain(accent[0]), path)
         if path:
             yield _FILE_ESCAPE.sub(r"\1", path)
 
 
-def _plain(latex: str) -> str:
-    if not _MARKED_UP.search(latex):
-        return one_line(latex.replace("{", "").replace("}", ""))
-    # Reference managers leave these unescaped, and LaTeX would drop what follows them.
-    escaped = re.sub(r"(?<!\\)([%&#])", r"\\\1", latex)
-    try:
-        text = _decoder().latex_to_text(escaped)
-    except (IndexError, TypeError, ValueError, AttributeError, KeyError, RecursionError):  # a macro lacks its argument
-        text = re.sub(r"\\[A-Za-z]+|[{}]", "", latex)
-    return one_line(text)
-
-
-@cache
-def _decoder() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
-
-    context = get_default_latex_context_db()
-    context.add_context_category("symbols", [MacroTextSpec(*symbol) for symbol in _SYMBOLS.items()], prepend=True)
-    return LatexNodes2Text(context)
+def _type_for(kind: str | None) -> str:
+    return next((name for name, known in _TYPES.items() if known == kind), "misc")
 
 
 def _entry(key: str, reference: Reference) -> str:
-    kind = kind_of(reference)
-    entry_type = next((name for name, known in _TYPES.items() if known == kind), "misc")
-    venue = "journal" if entry_type == "article" else "howpublished" if entry_type == "misc" else "booktitle"
+    other: dict[str, list[str]] = {}
+    for name, value in reference.other:
+        other.setdefault(name, []).append(value)
+    entry_type, (stated, *_) = _type_for(kind_of(reference)), other.pop("bibtex-entrytype", [""])
+    if stated.isalpha() and (_TYPES.get(stated) or _NEWER_TYPES.get(stated)) == reference.type:  # it wasn't corrected
+        entry_type = stated
+    date = issued(reference)
+    other.pop("issued", None)
+    venue = _VENUE_FIELD.get(_type_for(_TYPES.get(entry_type)), "booktitle")
     fields = {
         "title": reference.title and f"{{{_escaped(reference.title)}}}",  # the braces keep its capitals
-        "author": " and ".join(map(_name, reference.authors)),
+        "author": " and ".join(
+            [*map(_name, own_authors(reference)), *["others"] * bool(other.pop("bibtex-others", None))]
+        ),
+        "editor": " and ".join(map(_name, reference.editors)),
         "year": reference.year,
+        "month": MONTHS[date[1] - 1] if len(date) > 1 else None,
+        "date": "-".join(f"{part:02}" for part in date) if len(date) == 3 else None,
         venue: _escaped(reference.venue),
+        "edition": _escaped(reference.edition),
         "volume": _escaped(reference.volume),
         "number": _escaped(reference.issue),
+        "chapter": _escaped(reference.chapter),
         "pages": _escaped(reference.page_range).replace("-", "--"),
-        _PUBLISHER_FIELD.get(entry_type, "publisher"): _escaped(reference.publisher),
-        "doi": one_line(reference.doi).translate(_VERBATIM),
-        "eprint": one_line(reference.arxiv).translate(_VERBATIM),
+        _PUBLISHER_FIELD.get(_TYPES.get(entry_type, ""), "publisher"): _escaped(reference.publisher),
+        "doi": _link(reference.doi),
+        "eprint": _link(reference.arxiv),
         "archiveprefix": reference.arxiv and "arXiv",
-        "url": one_line(reference.url).translate(_VERBATIM),
+        "url": _link(reference.url),
+        "abstract": _escaped(reference.abstract),
+        "keywords": _escaped(joined_keywords(reference)),
+        "annote": "\n\n".join(map(_escaped, loose_notes(reference, ("note", "bibtex-comment", "bibtex-review")))),
     }
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    for name, values in other.items():
+        own = re.sub(
+            r"[^\w.+-]", "-", "note" if name == "note" else _NAMES.get(name, [name.removeprefix("bibtex-")])[0]
+        )
+        if own == "url" and fields[own]:
+            fields[own] = " ".join([str(fields[own]), *map(_link, "; ".join(values).split("; "))])
+        fields[own] = fields.get(own) or "\n\n".join(_encoded(own, value) for value in values)
+    lines = (
+        f"  {name} = {value if name == 'month' and value in MONTHS else f'{{{value}}}'},\n"
+        for name, value in fields.items()
+        if value
+    )
     safe_key = re.sub(r"""[\s,{}()"'#%=\\~@]""", "-", one_line(key))
-    return f"@{entry_type}{{{safe_key},\n{lines}}}\n"
+    return f"@{entry_type}{{{safe_key},\n{''.join(lines)}}}\n"
+
+
+def _encoded(name: str, value: str) -> str:
+    if _AS_WRITTEN.fullmatch(name) and _BALANCED.fullmatch(value):
+        return one_line(value)
+    return _link(value) if _LINKS.fullmatch(name) and " " not in value else _escaped(value)
 
 
 def _name(author: Author) -> str:
@@ -175,5 +235,9 @@ def _name(author: Author) -> str:
     return f"{part(author.family)}, {part(author.given)}" if author.given else part(author.family, " " in author.family)
 
 
+def _link(text: str | None) -> str:
+    return one_line(text).translate(_SAFE_IN_LINK)
+
+
 def _escaped(text: str | None) -> str:
-    return one_line(text).translate(_ESCAPES)
+    return escaped(one_line(text))

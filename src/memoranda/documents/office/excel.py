@@ -4,7 +4,6 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from datetime import timedelta
 from itertools import groupby
 from typing import Any
@@ -26,25 +25,31 @@ _MOST_PLACES = 50_000_000  # empty ones too: a row reaches as far as its last ce
 warnings.filterwarnings("ignore", module="openpyxl")  # of features that it would lose if it saved the file
 
 
-def read_xlsx(data: bytes, package: Package) -> Document:
+def read_excel(data: bytes) -> Document:
+    return Document("", [Page(as_markdown(block for sheet in sheets(data) for block in _sheet(*sheet)))])
+
+
+def sheets(data: bytes) -> Iterator[tuple[str, Iterator[Row]]]:
+    """Each visible sheet's name and rows."""
+    return _xlsx_sheets(data, Package(data)) if data.startswith(b"PK") else _xls_sheets(data)
+
+
+def _xlsx_sheets(data: bytes, package: Package) -> Iterator[tuple[str, Iterator[Row]]]:
     import openpyxl
 
     def book(values: bool) -> Any:
         return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
 
     # A program that writes a workbook leaves its formulas for Excel to work out. Then the formula is all there is.
-    sheets = (name for name in package.names if name.startswith("xl/worksheets/") and name.endswith(".xml"))
-    lacks_values = any(_NEVER_CALCULATED.search(package.read(name)) for name in sheets)
-    blocks: list[Block] = []
-    with closing(book(values=True)) as workbook:
-        formulas = book(values=False) if lacks_values else None
-        for sheet in workbook.worksheets:
-            if sheet.sheet_state == "visible":
-                blocks += _sheet(sheet.title, _rows(sheet, formulas[sheet.title] if formulas else None))
-    return Document("", [Page(as_markdown(blocks))])
+    parts = (name for name in package.names if name.startswith("xl/worksheets/") and name.endswith(".xml"))
+    lacks_values = any(_NEVER_CALCULATED.search(package.read(name)) for name in parts)
+    formulas = book(values=False) if lacks_values else None
+    for sheet in book(values=True).worksheets:
+        if sheet.sheet_state == "visible":
+            yield sheet.title, _rows(sheet, formulas[sheet.title] if formulas else None)
 
 
-def read_xls(data: bytes) -> Document:
+def _xls_sheets(data: bytes) -> Iterator[tuple[str, Iterator[Row]]]:
     import xlrd
 
     try:
@@ -65,12 +70,10 @@ def read_xls(data: bytes) -> Document:
             value = xlrd.error_text_from_code.get(value)
         return shown(value, code).strip()
 
-    blocks: list[Block] = []
     for sheet in book.sheets():
         if not sheet.visibility:
             rows = (enumerate(map(text, row)) for row in sheet.get_rows())
-            blocks += _sheet(sheet.name, ({column: cell for column, cell in row if cell} for row in rows))
-    return Document("", [Page(as_markdown(blocks))])
+            yield sheet.name, ({column: cell for column, cell in row if cell} for row in rows)
 
 
 def _rows(sheet: Any, formulas: Any) -> Iterator[Row]:

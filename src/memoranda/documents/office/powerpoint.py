@@ -10,12 +10,13 @@ from lxml import etree
 
 from memoranda.documents.blocks import Block, as_markdown
 from memoranda.documents.document import Document, Page
-from memoranda.documents.formulas import office_math, with_raised
+from memoranda.documents.formulas import office_math
 from memoranda.documents.office.number_formats import shown
 from memoranda.documents.office.numbering import numeral
 from memoranda.documents.office.symbols import as_drawn, without_private
 from memoranda.documents.package import attribute, local_name, parse_xml, whole_number
 from memoranda.documents.reference import Reference
+from memoranda.documents.superscript import with_raised
 from memoranda.documents.tables import check_cells, pipe_table
 
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")

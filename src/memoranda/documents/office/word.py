@@ -10,12 +10,13 @@ from lxml import etree
 
 from memoranda.documents.blocks import Block, as_markdown
 from memoranda.documents.document import Document, Page
-from memoranda.documents.formulas import office_math, with_raised
+from memoranda.documents.formulas import office_math
 from memoranda.documents.office.numbering import Numbering, numeral
 from memoranda.documents.office.symbols import as_drawn, without_private
 from memoranda.documents.office.word_styles import Properties, Styles, heading_level, is_on, properties
 from memoranda.documents.package import Package, attribute, local_name, whole_number
 from memoranda.documents.reference import Reference
+from memoranda.documents.superscript import with_raised
 from memoranda.documents.tables import Cell, laid_out, pipe_table
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
