@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from memoranda.evidence.blocks import BLOCK_KINDS
+from memoranda.evidence.wanted import usual_words
 from memoranda.memory.recall import period_filter, rank
+from memoranda.memory.recall.in_documents import CloseReading, leading_documents
 from memoranda.memory.recall.keywords import KeywordSearch, Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.order import ordered
 from memoranda.memory.recall.passage_table import Mask, Places, Scores, best
 from memoranda.memory.recall.query import Query
-from memoranda.memory.recall.topic import Topic, asks_for_many
+from memoranda.memory.recall.topic import Topic, asks_across_documents, asks_for_many
 from memoranda.memory.time_phrases.reading import Reading
 from memoranda.memory.types import Hit, Hits
 from memoranda.text.tokens import clip_tokens, count_tokens
@@ -22,6 +26,7 @@ _LEAST_DEPTH, _MOST_DEPTH = 50, 2000  # candidates from each index
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _MOST_ROUNDS, _EXAMPLES = 3, 3
 _MOST_PHRASES = 8
+_ROWS = [BLOCK_KINDS.index("list"), BLOCK_KINDS.index("table")]
 _MANY = 100  # hits
 _WHOLE_SHARE = 0.999
 _CHARACTERS_A_TOKEN = 4.6  # a little more than English has
@@ -50,28 +55,59 @@ class TopicSearch:
         places = self._with_neighbours(
             np.concatenate(list(self._seeds(matches, mentions, dated, allowed, scope))), allowed
         )
-        ranking = rank.rank(catalog, places, topic, matches, meaning, dated, scope)
+        ranked = partial(self._ranked, matches, mentions, dated, scope)
+        ranking = ranked(places, None)
         if wider := self._second_pass(ranking):
             places = np.union1d(places, wider.likest(allowed, self._depth))
-            ranking = rank.rank(catalog, places, topic, matches, meaning, dated, scope)
-            likeness, of_a_kind = wider.likeness(ranking.vectors)
-            ranking.parts["likeness"] = rank.WEIGHTS.likeness * likeness
-            ranking.related[of_a_kind & catalog.more_than_lookback[places]] = True
+            ranking = ranked(places, wider)
+        widely, read = asks_across_documents(query.text), np.zeros(len(places), np.bool_)
+        if leading := leading_documents(catalog, ranking, topic.documents):
+            usual = usual_words(topic.text, topic.wanted)
+            close = CloseReading(
+                topic.wanted, self.keywords.match(tx, catalog, f"{topic.text} {usual}") if usual else matches, meaning
+            )
+            places = np.union1d(places, close.passages(leading, allowed))
+            ranking = ranked(places, wider)
+            read = close.rescore(ranking, leading, named=bool(topic.documents), widely=widely)
         rows = catalog.rows.take(places)
-        asked_for = np.isin(rows["session"], topic.documents)
-        if mentions:
-            mentioning = mentions.share(places) >= _WHOLE_SHARE
-            ranking.parts["document"] = rank.WEIGHTS.document * np.where(asked_for, 1, mentioning / 2)
-            ranking.related[mentioning & ~rows["lookback"]] = True
-        if phrases := list(dict.fromkeys(QUOTED.findall(topic.text)))[:_MOST_PHRASES]:
-            ranking.parts["phrase"] = rank.WEIGHTS.phrase * self._holding(phrases, places)
-        asked_for |= query.within is not None
+        asked_for = np.isin(rows["session"], topic.documents) | (query.within is not None)
 
         keep = ranking.related | asked_for if query.relevant_only else np.ones(len(rows), dtype=np.bool_)
         if reading.occasion:
             keep &= _occasion(rows, ranking, reading.occasion)
-        order = ordered(rows, ranking, keep, asked_for, meaning.alike)[: query.limit]
+        # The rows of a log or a spreadsheet are many and alike.
+        listed = (rows["kind"] == 0) & np.isin(rows["block"], _ROWS) & ~asked_for
+        crowding = ~rows["spoken"] & (listed | widely | ~read)
+        order = ordered(rows, ranking, keep, read, crowding, meaning.alike)[: query.limit]
         return _within(self._loaded(ranking, order, rows), query.budget)
+
+    def _ranked(
+        self,
+        matches: Matches,
+        mentions: Matches | None,
+        dated: Scores | None,
+        scope: Mask | None,
+        places: Places,
+        wider: Meaning | None,
+    ) -> rank.Ranking:
+        catalog, topic = self.meaning.catalog, self.topic
+        ranking, said = (
+            rank.rank(catalog, places, topic, matches, self.meaning, dated, scope),
+            catalog.more_than_lookback,
+        )
+        if wider:
+            likeness, of_a_kind = wider.likeness(ranking.vectors)
+            ranking.parts["likeness"] = rank.WEIGHTS.likeness * likeness
+            ranking.related[of_a_kind & said[places]] = True
+        mentioning = mentions.share(places) >= _WHOLE_SHARE if mentions else np.zeros(len(places), np.bool_)
+        mentioning &= catalog.telling[places]
+        ranking.related[mentioning & said[places]] = True
+        sessions = catalog.sessions[places]
+        share = np.where(np.isin(sessions, topic.documents), 1, mentioning / 2 + np.isin(sessions, topic.in_view) / 4)
+        ranking.parts["document"] = rank.WEIGHTS.document * share
+        if phrases := list(dict.fromkeys(QUOTED.findall(topic.text)))[:_MOST_PHRASES]:
+            ranking.parts["phrase"] = rank.WEIGHTS.phrase * self._holding(phrases, places)
+        return ranking
 
     @property
     def _depth(self) -> int:
@@ -79,6 +115,8 @@ class TopicSearch:
 
     def _second_pass(self, first: rank.Ranking) -> Meaning | None:
         """Few of the passages that answer "which papers?" say "paper". They resemble those that do."""
+        if self.topic.documents:
+            return None
         usable = np.flatnonzero(first.related & first.vectors.any(axis=1))
         if not (len(usable) and ((self.query.limit or 0) >= _MANY or asks_for_many(self.query.text))):
             return None
@@ -93,8 +131,10 @@ class TopicSearch:
             yield then[best(dated[then] * (1 + matches.scores[then]), depth)]
         if mentions:
             yield mentions.best(allowed, depth)
-        if mentions and scope is not None:
+        if self.topic.documents and scope is not None:
             yield from (matches.best(scope, depth), self.meaning.nearest(scope, depth))
+            telling = np.flatnonzero(scope & catalog.telling)  # each is read, though nothing in it should match
+            yield telling[np.unique(catalog.sessions[telling], return_index=True)[1]]
         # The rows of one table can take every place. Then the search is made again, without that document.
         for _ in range(_MOST_ROUNDS):
             found = np.concatenate([matches.best(allowed, depth), self.meaning.nearest(allowed, depth)])

@@ -1,6 +1,8 @@
 """BM25 scores of a query's terms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,22 +10,10 @@ from numpy.typing import NDArray
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores, best
 from memoranda.memory.record.record import Transaction
 from memoranda.text import bm25
-from memoranda.text.words import QUOTED, UNSPACED_UNIT, all_words, content_words, term
 
-_MOST_TERMS = 48
 _COMMON = 1000  # passages; reading the postings of a term that more hold takes longer than the rest of a recall
 _MOST_KEPT = 4_000_000  # postings
 _STALE = 1.05  # growth of the store after which kept postings are read again
-
-
-def query_terms(query: str) -> dict[str, float]:
-    """Each term of the query, with its weight. In quotation marks every word counts."""
-    quoted = [word for phrase in QUOTED.findall(query) for word in all_words(phrase)]
-    terms = list(dict.fromkeys(filter(None, map(term, content_words(query) + quoted or all_words(query)))))
-    if len(terms) > _MOST_TERMS:  # in a pasted page, the long words are the telling ones
-        terms = sorted(terms, key=len, reverse=True)[:_MOST_TERMS]
-    # A lone Chinese character can be a word, but is more often half of one.
-    return {each: 0.25 if UNSPACED_UNIT.fullmatch(each) else 1.0 for each in terms}
 
 
 @dataclass(frozen=True)
@@ -44,6 +34,7 @@ class Holders:
 class Matches:
     terms: list[tuple[float, Holders]]  # each with its weight and rarity
     scores: Scores  # of every passage
+    weights: dict[str, float]  # the terms themselves
 
     def best(self, allowed: Mask, count: int) -> Places:
         """Those that score highest. Holders of the rarer terms are looked at first, and often settle it."""
@@ -83,13 +74,21 @@ class KeywordSearch:
         """Rarity is judged within `scope`: a paper's subject is rare in the store, but on each of its pages."""
         size = len(catalog) if scope is None else int(np.count_nonzero(scope))
         scores, found = np.zeros(len(catalog), dtype=np.float32), []
-        for each, weight in query_terms(query).items():
+        for each, weight in (weights := bm25.query_terms(query)).items():
             postings = self._postings(tx, catalog, each)
             holding = len(postings.places) if scope is None else int(np.count_nonzero(scope[postings.places]))
             rarity = weight * bm25.rarity(holding, size)
             np.add.at(scores, postings.places, np.float32(rarity) * postings.strengths)
             found.append((rarity, postings))
-        return Matches(found, scores)
+        return Matches(found, scores, weights)
+
+    def holding_any(self, tx: Transaction, catalog: Catalog, names: Iterable[str]) -> Mask:
+        """Which passages hold every word of one of these."""
+        found = np.zeros(len(catalog), np.bool_)
+        for name in names:
+            if holders := [self._postings(tx, catalog, each).places for each in bm25.query_terms(name)]:
+                found[reduce(np.intersect1d, holders)] = True
+        return found
 
     def _postings(self, tx: Transaction, catalog: Catalog, term: str) -> Holders:
         kept, name = self._kept, (term, catalog.removals)

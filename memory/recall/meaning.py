@@ -17,6 +17,7 @@ _EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the
 _ALIKE = 0.14  # of the distance between unrelated texts; a log's lines lie at up to 0.13
 _PULL, _OF_A_KIND = 2.0, 0.25
 _SAMPLE = 200
+_STEADY = 5  # passages; of fewer, the spread says little
 _NARROW = 300  # passages; so few are all scored
 
 
@@ -101,6 +102,15 @@ class Meaning:
             standing[scored] = (cosines - typical.mean()) / max(typical.std(), profile.spread / 4)
             close[scored] = profile.closeness(found, vector) >= profile.related
         return vectors, standing, close
+
+    def among(self, vectors: Vectors) -> Scores:
+        """How far each stands above the others, in standard deviations. 0 where there is no vector yet."""
+        standing, known = np.zeros(len(vectors)), vectors.any(axis=1)
+        if self.query and known.any():
+            cosines, steadying = vectors[known] @ self.query.vector, self.query.profile.spread / 2
+            spread = np.sqrt((cosines.var() * len(cosines) + steadying**2 * _STEADY) / (len(cosines) + _STEADY))
+            standing[known] = (cosines - cosines.mean()) / spread
+        return standing
 
     def widened(self, examples: Vectors) -> "Meaning":
         """For a second pass: the query moved towards its first hits."""

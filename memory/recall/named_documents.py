@@ -1,11 +1,14 @@
-"""Finds the documents that a query names: by key, by title, or by first author and year."""
+"""Finds the documents that a query names: by key, by title, or by first author."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from memoranda.memory.recall import surnames
 from memoranda.text.words import QUOTED, STOP_WORDS, folded, word_spans, words
+
+Listing = tuple[int, str, str, str]  # a document's session, key, label and title
 
 _SUBTITLE = re.compile(r"[:?!：]|\.\s|\s[-–—]\s")
 _WORK = r"(?:paper|study|article|book|report|preprint|thesis|review)"
@@ -33,8 +36,8 @@ class _Names:
     every: frozenset[str]
 
 
-def named_documents(query: str, documents: list[tuple[int, str, str, str]]) -> list[Named]:
-    """In the order of the query. Two documents can have one name."""
+def named_documents(query: str, documents: list[Listing], is_common: Callable[[str], bool]) -> list[Named]:
+    """In the order of the query. Two documents can have one name. `is_common` tells the words of many documents."""
     spans = word_spans(query) if documents else []
     spans = spans[:_MOST_WORDS] + spans[_MOST_WORDS:][-_MOST_WORDS:]
     asked = [folded(query[start:end]) for start, end in spans]
@@ -44,7 +47,7 @@ def named_documents(query: str, documents: list[tuple[int, str, str, str]]) -> l
         if not names.every.isdisjoint(telling):
             found += [
                 Named(session, title, spans[first][0], spans[last - 1][1])
-                for first, last in _places(query, spans, asked, key, names)
+                for first, last in _places(query, spans, asked, key, names, is_common)
             ]
     # "Deep learning for cats" doesn't also name a book called "Deep learning".
     longest = [a for a in found if not any(_is_inside(a, b) for b in found)]
@@ -66,7 +69,12 @@ def _names(key: str, label: str, title: str) -> _Names:
 
 
 def _places(
-    query: str, spans: list[tuple[int, int]], asked: list[str], key: str, names: _Names
+    query: str,
+    spans: list[tuple[int, int]],
+    asked: list[str],
+    key: str,
+    names: _Names,
+    is_common: Callable[[str], bool],
 ) -> Iterator[tuple[int, int]]:
     """Which words of the query name this document."""
     typed = [query[start:end] for start, end in spans]
@@ -95,6 +103,12 @@ def _places(
             first = line.count(" ", 0, match.start())
             if asked[first] not in STOP_WORDS or typed[first][0].isupper():  # He is a surname too
                 yield first, first + match[0].count(" ")
+        size = len(names.author)
+        for first in range(len(asked)) if names.author != names.title[:size] else ():  # else it has no author
+            if asked[first : first + size] == names.author and surnames.is_named(
+                query, spans, first, first + size, is_common
+            ):
+                yield first, first + size
 
 
 def _shared_runs(asked: list[str], title: list[str]) -> Iterator[tuple[int, int]]:

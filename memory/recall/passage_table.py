@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from memoranda.evidence.sections import KINDS, UNTELLING
 from memoranda.memory.record.passages import COLUMNS
 from memoranda.memory.record.record import Transaction
 
@@ -58,6 +59,11 @@ class Catalog:
     @cached_property
     def spoken(self) -> Mask:
         return np.ascontiguousarray(self.rows["spoken"])
+
+    @cached_property
+    def telling(self) -> Mask:
+        """No byline, reference list or declaration."""
+        return ~np.isin(self.rows["kind"], [KINDS.index(kind) for kind in UNTELLING])
 
     @cached_property
     def more_than_lookback(self) -> Mask:

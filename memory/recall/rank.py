@@ -19,7 +19,6 @@ class Weights:
     neighbours: float = 1.0
     session: float = 0.3
     substance: float = 0.3
-    page: float = 0.5  # in a search of given documents
     speaker: float = 4.0  # for one who is named, and for "I", "you said" or "we discussed"
     date: float = 4.0
     document: float = 8.0  # for one that is named; half of it for a passage that names it too
@@ -85,8 +84,6 @@ def rank(
     session_best = np.zeros(len(places))
     np.maximum.at(session_best, session, own)
     parts["session"] = WEIGHTS.session * np.where(rows["note"], own, session_best[session])
-    if scope is not None:
-        parts["page"] = WEIGHTS.page * _runner_up(rows["turn"], own) * scope[places]
     parts["speaker"] = WEIGHTS.speaker * _asked_about(catalog, topic, rows, meaning.tx.user)
     if dated is not None:
         parts["date"] = WEIGHTS.date * dated[places]
@@ -105,16 +102,6 @@ def _substance(vectors: Vectors, among: Mask) -> Scores:
         usual = (vectors @ (among.astype(np.float32) @ vectors))[among] / np.count_nonzero(among)
         substance[among] = np.clip((usual.mean() - usual) / max(usual.std(), 1e-3), -2, 2)
     return substance
-
-
-def _runner_up(turns: np.ndarray, own: Scores) -> Scores:
-    """For the best passage of each turn, the score of its second best."""
-    order = np.lexsort((-own, turns))
-    same = np.diff(turns[order], prepend=-1, append=-1) == 0
-    leads = ~same[:-1] & same[1:]
-    support = np.zeros(len(own))
-    support[order[leads]] = own[order[np.flatnonzero(leads) + 1]]
-    return support
 
 
 def _among(places: Places, wanted: Places) -> Places:

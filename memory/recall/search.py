@@ -1,23 +1,37 @@
 """A query to hits: reads the documents and the time that it names, then looks back or searches by topic."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from memoranda.evidence.wanted import has_no_subject, wanted_by
 from memoranda.memory.recall import period_filter
 from memoranda.memory.recall.by_topic import TopicSearch
+from memoranda.memory.recall.follow_up import points_back, without_pointer
 from memoranda.memory.recall.keywords import KeywordSearch
 from memoranda.memory.recall.meaning import Meaning, embed_query
-from memoranda.memory.recall.named_documents import named_documents
+from memoranda.memory.recall.named_documents import Listing, named_documents
+from memoranda.memory.recall.own_words import fitting, own_words, with_notes
 from memoranda.memory.recall.passage_table import Catalog, Mask
 from memoranda.memory.recall.query import Query as Query
-from memoranda.memory.recall.topic import about_documents, read_topic, with_names_quoted
+from memoranda.memory.recall.topic import (
+    Topic,
+    about_documents,
+    asks_across_documents,
+    read_topic,
+    with_names_quoted,
+    without_names,
+)
 from memoranda.memory.recall.whole_period import look_back
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.time_phrases import read_time
 from memoranda.memory.time_phrases.reading import Reading
 from memoranda.memory.types import Hits
 from memoranda.memory.vectors.vector_store import VectorStore
+from memoranda.text.tokens import count_tokens
+
+_SEVERAL = 3
 
 
 class Recaller:
@@ -32,21 +46,35 @@ class Recaller:
     def recall(self, query: Query) -> Hits:
         record = replace(self._record, user=query.user)
         with record.read() as tx:
-            speakers, documents = self.catalog(tx).speakers, tx.passages.document_names()
-        if query.within is not None:
-            chosen = set(query.within)
-            speakers, documents = {}, [document for document in documents if document[1] in chosen]
-        named = named_documents(query.text, documents)
+            catalog, documents = self.catalog(tx), tx.passages.document_names()
+            speakers, is_common = catalog.speakers, partial(self._is_common, tx, catalog)
+            if query.within is not None:
+                chosen = set(query.within)
+                speakers, documents = {}, [document for document in documents if document[1] in chosen]
+            named = named_documents(query.text, documents, is_common)
+        # A speaker's surname is the speaker's.
+        people = {word for speaker in speakers for word in speaker.split()}
+        named = [name for name in named if query.text[name.start : name.end] not in people]
         reading = _reading(query, with_names_quoted(query.text, named))  # the year of "Soler 2014" is no time
         topic = about_documents(reading.topic, query.text, named) or read_topic(reading.topic, speakers)
+        topic = replace(topic, wanted=wanted_by(without_names(query.text, named)))
+        if not named and not reading.looks_back:
+            topic = _under_discussion(query, topic, documents)
         warnings = [reading.warning] if reading.warning else []
         embedded = embed_query(self._vectors, topic.text, bool(query.current_session), warnings) if topic.text else None
 
         with record.read() as tx:
             catalog = self.catalog(tx)
-            allowed = _allowed(tx, catalog, query, reading)
+            allowed, notes = _allowed(tx, catalog, query, reading), []
             if query.within is not None:
+                is_common = partial(self._is_common, tx, catalog)
+                notes = own_words(tx, catalog, self._keywords, query.text, documents, allowed, is_common)
+                notes = fitting(notes, query.budget, query.limit)
+                left = query.budget - sum(count_tokens(note.text) for note in notes)
+                query = replace(query, budget=left, limit=query.limit and query.limit - len(notes))
                 allowed &= np.isin(catalog.sessions, [document[0] for document in documents])
+            elif query.about == () and not named and points_back(query.text):  # to something outside the library
+                allowed &= catalog.spoken
             if not reading.topic:
                 hits = look_back(tx, catalog, np.flatnonzero(allowed), query.budget)
             elif allowed.any():
@@ -56,7 +84,28 @@ class Recaller:
                 hits = Hits()
         hits.reading = period_filter.describe(reading)
         hits.warnings = list(dict.fromkeys(warnings + hits.warnings))
-        return hits
+        return with_notes(hits, notes)
+
+    def _is_common(self, tx: Transaction, catalog: Catalog, word: str) -> bool:
+        """Whether the prose of several documents holds it."""
+        if not len(catalog):
+            return False
+        holding = self._keywords.holding_any(tx, catalog, [word]) & catalog.telling & ~catalog.spoken
+        return len(np.unique(catalog.sessions[holding])) >= _SEVERAL
+
+
+def _under_discussion(query: Query, topic: Topic, documents: list[Listing]) -> Topic:
+    """For a query that names no document, but may point to some: "its limitations?", "summarise these papers"."""
+    in_view = [document for document in documents if document[1] in (query.about or ())]
+    if not in_view and (query.within is not None or (query.about is None and len(documents) == 1)):
+        meant = documents if topic.wanted == "overview" and points_back(query.text) else []
+    else:
+        meant = in_view if points_back(query.text) and not asks_across_documents(query.text) else []
+    if not meant or topic.role in ("assistant", "either"):
+        return replace(topic, in_view=tuple(document[0] for document in in_view))
+    text = without_pointer(topic.text)
+    text = " ".join(document[3] for document in meant) if has_no_subject(text) else text
+    return replace(topic, text=text, documents=tuple(document[0] for document in meant))
 
 
 def _reading(query: Query, text: str) -> Reading:

@@ -4,15 +4,22 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from memoranda.evidence.wanted import Wanted, has_no_subject
 from memoranda.memory.recall.named_documents import Named
-from memoranda.memory.time_phrases.vocabulary import FILLER, word_set
+from memoranda.memory.time_phrases.vocabulary import FILLER
 from memoranda.text.words import STOP_WORDS, content_words
 
 _NOT_NAMES = {"user", "assistant", "tool", "document", "web", "mcp"}
-_ABOUT_ANY_DOCUMENT = FILLER | word_set("paper papers article study book document say says argue compare read")
 _MANY = re.compile(
     r"\b(?:list|all|every|(?:which|what) (?:\w+ ){0,2}?\w\w+[^\Wsaiu]s (?:have|has|had|did|do|does|are|were))\b"
     r"|\b(?:alle|tous|toutes|quels|quelles|todos|todas|cuáles|quais|все|какие)\b|哪些|所有|全部|すべて",
+    re.IGNORECASE,
+)
+_ACROSS = re.compile(
+    r"\b(?:which|what|any|all|every|each|other|many|list|across)(?: of)?(?: (?:my|our|the|these|other))* (?:\w+ )?"
+    r"(?:papers|articles|studies|sources|documents|works|authors)\b|\b(?:the literature|my library|who else)\b"
+    r"|\b(?:welche|quels|quelles|qué|cuáles|quais|какие) (?:\w+ ){0,2}"
+    r"(?:studien|artikel|arbeiten|articles|études|estudios|artículos|artigos|estudos|статьи|работы)|哪些(?:论文|文章|研究)",
     re.IGNORECASE,
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|my|mine|myself)\b|我(?![们們])", re.IGNORECASE)
@@ -32,10 +39,16 @@ class Topic:
     role: str | None = None  # "user" after "I", "assistant" after "you said", "either" after "we discussed"
     documents: tuple[int, ...] = ()  # the sessions of those that it names
     names: str = ""  # the words that named them
+    in_view: tuple[int, ...] = ()  # those under discussion, which it may or may not be about
+    wanted: Wanted = ""
 
 
 def asks_for_many(query: str) -> bool:
     return _MANY.search(query) is not None
+
+
+def asks_across_documents(query: str) -> bool:
+    return _ACROSS.search(query) is not None
 
 
 def with_names_quoted(query: str, named: list[Named]) -> str:
@@ -46,14 +59,20 @@ def with_names_quoted(query: str, named: list[Named]) -> str:
     return query
 
 
+def without_names(query: str, named: list[Named]) -> str:
+    for name in named:
+        query = query[: name.start] + " " * (name.end - name.start) + query[name.end :]
+    return query
+
+
 def about_documents(topic: str, query: str, named: list[Named]) -> Topic | None:
     """Their names are taken out of the text. Left in, they find title pages and reference lists."""
     if not (named and topic):
         return None
     names = list(dict.fromkeys(query[name.start : name.end] for name in named))
     for name in names:
-        topic = re.sub(f"[\"“'‘]?«?{re.escape(name)}»?[\"”'’]?", " ", topic)
-    if _ABOUT_ANY_DOCUMENT.issuperset(content_words(topic)):  # "what is Soler 2014 about?"
+        topic = re.sub(f"[\"“'‘]?«?{re.escape(name)}»?(?:['’]s\\b|[\"”'’])?", " ", topic)
+    if FILLER.issuperset(content_words(topic)) or has_no_subject(topic):  # "what is Soler 2014 about?"
         topic = " ".join(dict.fromkeys(name.title for name in named))
     sessions = tuple(name.session for name in named)
     return Topic(" ".join(topic.split()) or query, documents=sessions, names=" ".join(names))

@@ -38,7 +38,7 @@ class Precedence(IntEnum):
 
     FIRST = 0  # a title or an abstract, so that every paper is soon found by meaning
     USUAL = 1
-    NEVER = 2  # a reference list
+    NEVER = 2  # a reference list, or a section's bare name
     FAILED = 3  # `memoranda index` tries again
 
 
@@ -141,7 +141,8 @@ class Cutting(Table):
                 passage = replace(passage, kind="references")
             leads = passage.abstract or passage.kind == "title" or (at < _OPENING and not has_abstract)
             precedence = Precedence.FIRST if leads else Precedence.USUAL
-            precedence = Precedence.NEVER if passage.kind == "references" else precedence
+            if passage.kind == "references" or (passage.block == "heading" and passage.kind not in ("", "title")):
+                precedence = Precedence.NEVER
             cuts.append(Cut(turn["key"], turn["heading"], replace(passage, part=0), precedence))
         for turn in turns:
             if not (is_document and turn["role"] in DOCUMENT_ROLES):

@@ -53,8 +53,23 @@ def is_name(mention: Mention, words: Words) -> bool:
     if words.typed(last + 1).istitle() and after not in GRAMMAR and before in ("the", "about", "of"):
         return True
     if _PROPER.issuperset(words.texts[first : last + 1]):  # a capital says nothing: "what did I tell Anna Monday"
-        return words.typed(first - 1).istitle() and before not in FILLER and words.text(first - 2) == "about"
+        return _opens_a_name(first, last, words) or _ends_a_name(first, words)
     return before not in PUNCTUATION and (before == "about" or before in _MEDIA or _is_capital(words, first - 1))
+
+
+def _opens_a_name(first: int, last: int, words: Words) -> bool:
+    """March of Dimes, the March for Science. But not "in March for Anna"."""
+    link, following = words.text(last + 1), last + 2 + (words.text(last + 2) == "the")
+    linked = link == "of" or (link in ("for", "on", "against") and words.text(first - 1) == "the")
+    return linked and _is_capital(words, following) and words.text(following) not in _PROPER
+
+
+def _ends_a_name(first: int, words: Words) -> bool:
+    """The Long March, the Ides of March, about Black Friday."""
+    if words.text(first - 1) == "of":
+        return _is_capital(words, first - 2) and words.text(first - 3) == "the"
+    leads = ("about", "the", "for") if words.text(first) in MONTHS else ("about",)
+    return words.typed(first - 1).istitle() and _is_capital(words, first - 1) and words.text(first - 2) in leads
 
 
 def _is_capital(words: Words, place: int) -> bool:

@@ -2,29 +2,49 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 import numpy as np
 
 from memoranda.documents.document import Page
+from memoranda.evidence.blocks import BLOCK_KINDS
 from memoranda.evidence.passage import Passage, passages_of
-from memoranda.evidence.sections import UNTELLING
+from memoranda.evidence.sections import KINDS
+from memoranda.evidence.wanted import usual_words, wanted_by
+from memoranda.evidence.weighing import Candidates, weighed
 from memoranda.text import bm25
 from memoranda.text.tokens import count_tokens
-from memoranda.text.words import stems
+from memoranda.text.words import index_text
 
 _QUESTION_CHARACTERS = 2000
 
 
 def ranked(question: str, passages: Sequence[Passage]) -> list[Passage]:
     """All of them, best first. Ties keep their order."""
-    counts = [Counter(stems(f"{each.section}\n{each.shown}")) for each in passages]
-    lengths, scores = np.array([len(each.text) for each in passages], dtype=float), np.zeros(len(passages))
-    for term in set(stems(question[:_QUESTION_CHARACTERS])) if passages else ():
-        held = np.array([count.get(term, 0) for count in counts])
-        scores += bm25.rarity(int(np.count_nonzero(held)), len(held)) * bm25.strength(held, lengths / lengths.mean())
-    scores *= [0.3 if each.kind in UNTELLING else 1 for each in passages]
+    if not passages:
+        return []
+    wanted = wanted_by(question)
+    terms = bm25.query_terms(f"{question[:_QUESTION_CHARACTERS]} {usual_words(question, wanted)}")
+    counts = [_counted(f"{each.section}\n{each.shown}") for each in passages]
+    held = np.reshape([[count[term] for count in counts] for term in terms], (len(terms), len(passages)))
+    lengths = np.array([len(each.text) + 1.0 for each in passages])
+    candidates = Candidates(
+        terms,
+        bm25.strength(held, lengths / lengths.mean()),
+        np.array([KINDS.index(each.kind) for each in passages]),
+        np.array([BLOCK_KINDS.index(each.block) for each in passages]),
+        np.array([each.abstract for each in passages]),
+        np.zeros(len(passages)),
+        lambda chosen: [passages[at] for at in chosen],
+    )
+    scores = np.sum(list(weighed(wanted, candidates).values()), axis=0)
     return [passages[at] for at in np.argsort(-scores, kind="stable")]
+
+
+@lru_cache(1024)  # a table puts several questions to one paper
+def _counted(text: str) -> Counter[str]:
+    return Counter(index_text(text).split())
 
 
 def select(questions: str | Sequence[str], pages: Sequence[Page], budget: int) -> list[Passage]:

@@ -20,6 +20,8 @@ LIBRARY = [
     (3, "vandyke2019deep", "van Dyke 2019", "Deep Learning"),
     (4, "muller2020deep", "Müller 2020", "Deep Learning for Glaze Chemistry"),
     (5, "kiln", "kiln", "kiln"),
+    (6, "fisher2001", "Fisher 2001", "Tides"),
+    (7, "young2010", "Young 2010", "Dunes"),
 ]
 
 
@@ -38,6 +40,16 @@ LIBRARY = [
         ("the LLM agent for comprehensive academic paper search", [2]),
         ("deep learning for glaze chemistry", [4]),
         ('what is in "Deep Learning"?', [3]),
+        ("Compare Soler and van Dyke", [1, 3]),
+        ("compare soler and muller", [1, 4]),
+        ("What did Müller find?", [4]),
+        ("Soler's sample size", [1]),
+        ("Does Young agree with Fisher?", [7, 6]),
+        ("Who used Fisher's exact test?", []),
+        ("Young birds leave the nest when?", []),
+        ("email Soler about the nests", []),
+        ("what did Dr. Soler say?", []),
+        ("He said what?", []),
         ("what is deep learning?", []),
         ("Soler 2019", []),
         ("Soler et al. 2019", []),
@@ -47,7 +59,7 @@ LIBRARY = [
     ],
 )
 def test_how_a_document_is_named(query, named):
-    assert [name.session for name in named_documents(query, LIBRARY)] == named
+    assert [name.session for name in named_documents(query, LIBRARY, {"Fisher", "Young"}.__contains__)] == named
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +93,8 @@ def test_within_keeps_to_a_key_or_tag(library):
     [entry] = library.library("Soler")
     for names in ([entry.key], ["cuckoos"], "cuckoos"):
         hits = library.recall("nest survival", within=names, relevant_only=True)
-        assert {(hit.key, hit.label) for hit in hits} == {(entry.key, "Soler 2014")}
+        assert {(hit.key, hit.label) for hit in hits if hit.role != "user"} == {(entry.key, "Soler 2014")}
+        assert [hit.text for hit in hits if hit.role == "user"] == ["I doubt the sample of Soler 2014."]
     with pytest.raises(InputError, match="cuckoos"):
         library.recall("nest survival", within=["cukoos"])
 
@@ -115,4 +128,4 @@ def test_one_table_does_not_fill_the_hits_unless_it_is_asked_for(library):
 
 def test_the_command_takes_in(library):
     result = CliRunner().invoke(app, ["recall", "nest survival", "--in", "cuckoos", "--json"])
-    assert {hit["label"] for hit in json.loads(result.stdout)} == {"Soler 2014"}
+    assert {hit["label"] for hit in json.loads(result.stdout)} == {"Soler 2014", None}
