@@ -4,8 +4,8 @@ import json
 import threading
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, cast
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 from memoranda.providers.retry import Wait as Wait
 
@@ -110,7 +110,6 @@ Updates = Generator[Update, None, None]
 class Profile:
     """What a model can do. The defaults are those of a capable one behind a server."""
 
-    small: bool = False
     follows_rules: bool = True  # or else it gets the compact prompt, of examples, and a small context
     many_tools: bool = True  # it chooses well among all of them
     looks_back: bool = True  # it can retell past sessions; or else memory answers a look-back
@@ -134,7 +133,6 @@ class Profile:
 
 
 SMALL = Profile(
-    small=True,
     follows_rules=False,
     many_tools=False,
     looks_back=False,
@@ -170,7 +168,7 @@ class Model(Protocol):
 
 
 def stream_of(model: Model, request: Request, pieces: bool = True) -> Updates:
-    """What happens on the way to a reply, and last the Reply. Without `pieces`, it is asked for as a whole.
+    """What happens on the way to a reply, and last the Reply. Without `pieces`, no Piece is among it.
 
     Since the caller sees each Wait, one for a rate limit may be kept off the clock, which `generate` never does.
     """
@@ -178,10 +176,3 @@ def stream_of(model: Model, request: Request, pieces: bool = True) -> Updates:
         yield from model.stream(request, pieces)
     else:
         yield model.generate(request)
-
-
-def profile_of(model: Any) -> Profile:
-    """A program's own model may have the two flags `embedded` and `takes_images` instead."""
-    if hasattr(model, "profile"):
-        return cast(Profile, model.profile)
-    return replace(SMALL if model.embedded else Profile(), takes_images=model.takes_images)
