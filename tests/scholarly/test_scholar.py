@@ -102,11 +102,30 @@ def test_it_fails_when_all_do_or_are_off(services):
 
 
 def test_a_service_that_asks_for_rest_gets_it(services):
+    services.add("Mulch on clay", doi="10.5555/m")
     services.failures = {"openalex": [Reply(status=429)], "crossref": [Reply(status=429, headers={"Retry-After": "0"})]}
     for query in ("mulch", "clay", "clay"):
         scholar().search(query)
     assert len(services.asked("openalex")) == 1
     assert [sent["query"] for _, sent in services.asked("crossref")] == ["mulch", "mulch", "clay"]
+
+
+@pytest.mark.parametrize("status", [429, 406, 200])
+def test_a_throttled_service_is_not_taken_for_one_that_knows_nothing(services, status):
+    services.failures = {"arxiv": [Reply(b"Rate exceeded.", status)]}
+    with pytest.raises(ScholarlyError, match="arXiv is limiting requests"):
+        scholar().lookup(arxiv="2101.00001")
+
+
+def test_openalex_still_looks_up_when_its_searches_are_spent(services):
+    services.add("Mulch", doi="10.5555/m")
+    services.failures = {"openalex": [Reply(status=429, headers={"Retry-After": "54000"})]}
+    alone = scholar(crossref_url="", arxiv_url="")
+    for query in "mulch", "clay":
+        with pytest.raises(ScholarlyError, match="limiting"):
+            alone.search(query)
+        assert alone.lookup(doi="10.5555/m").title == "Mulch"
+    assert len(services.asked("openalex")) == 3
 
 
 def test_requests_to_arxiv_are_three_seconds_apart(services, monkeypatch):

@@ -49,6 +49,7 @@ class _Line:
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     free_at: float = 0.0
+    searches_free_at: float = 0.0  # where they have a budget of their own
 
 
 _lines: dict[tuple[str, str], _Line] = {}
@@ -60,18 +61,21 @@ class Endpoint:
     url: str
     credentials: Parameters = field(default=(), repr=False)
     advice: str = ""  # for when its limit is reached
+    rations_searches: bool = False  # it still looks a work up when searches are spent
 
-    def get(self, path: str, parameters: Mapping[str, object], *, pause: float) -> bytes | None:
+    def get(self, path: str, parameters: Mapping[str, object], *, pause: float, rationed: bool = False) -> bytes | None:
         """The body, or None for what the service doesn't have. The next request waits `pause` seconds."""
         deadline = time.monotonic() + SECONDS
         query = (*((name, str(value)) for name, value in parameters.items()), *self.credentials)
         for last_try in (False, True):
-            with self._turn(deadline) as line:
+            with self._turn(deadline, rationed) as line:
                 try:
                     response = self._exchange(path, query, deadline)
                 finally:
                     line.free_at = time.monotonic() + pause
-                if (rest := _rest(response)) is not None:
+                if (rest := _rest(response)) is not None and rationed:
+                    line.searches_free_at = time.monotonic() + rest
+                elif rest is not None:
                     line.free_at = max(line.free_at, time.monotonic() + rest)
                 elif last_try or not response.is_server_error:
                     return self._checked(response.status_code, response.content)
@@ -98,14 +102,14 @@ class Endpoint:
         return ScholarlyError(f"{self.name} is limiting requests. Try again later{self.advice}.")
 
     @contextmanager
-    def _turn(self, deadline: float) -> Iterator[_Line]:
+    def _turn(self, deadline: float, rationed: bool) -> Iterator[_Line]:
         line = _lines.setdefault((self.name, self.url), _Line())
         if not line.lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
             raise ScholarlyError(f"{self.name} takes one request at a time, and too many are waiting.")
         try:
-            if line.free_at >= deadline:
+            if (free_at := max(line.free_at, line.searches_free_at if rationed else 0)) >= deadline:
                 raise self._limited()
-            time.sleep(max(line.free_at - time.monotonic(), 0))
+            time.sleep(max(free_at - time.monotonic(), 0))
             yield line
         finally:
             line.lock.release()
@@ -156,7 +160,7 @@ def each_readable(rows: list[Any], shape: type[Parsed]) -> Iterator[Parsed]:
 def _searched(
     endpoint: Endpoint, path: str, parameters: tuple[tuple[str, object], ...], pause: float, period: int
 ) -> bytes:
-    if (body := endpoint.get(path, dict(parameters), pause=pause)) is None:
+    if (body := endpoint.get(path, dict(parameters), pause=pause, rationed=endpoint.rations_searches)) is None:
         raise endpoint.unreadable()
     return body
 
@@ -167,4 +171,6 @@ def _rest(response: "httpx2.Response") -> float | None:
 
     if response.is_error and (stated := retry_after(response.headers)) is not None:
         return min(stated, _LONGEST_REST)
-    return _REST_SECONDS if response.status_code in (403, 429) else None
+    # arXiv also throttles with 406, and with these words under any status.
+    throttled = response.status_code in (403, 406, 429) or response.content.startswith(b"Rate exceeded")
+    return _REST_SECONDS if throttled else None

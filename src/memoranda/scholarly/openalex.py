@@ -58,7 +58,8 @@ class _Page(Reply):
 class OpenAlex:
     def __init__(self, url: str, key: str | None) -> None:
         credentials = (("api_key", key.strip()),) if key else ()
-        self._endpoint = Endpoint("OpenAlex", url, credentials, ", or set a free key in MEMORANDA_OPENALEX_API_KEY")
+        advice = ", or set a free key in MEMORANDA_OPENALEX_API_KEY"
+        self._endpoint = Endpoint("OpenAlex", url, credentials, advice, rations_searches=True)
 
     def search(self, query: str, limit: int) -> list[Work]:
         return self._list({"search": " ".join(_OPERATORS.sub(" ", query).split()), "per_page": limit})

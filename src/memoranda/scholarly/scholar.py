@@ -29,7 +29,7 @@ class Service(Protocol):
 
 
 class Scholar:
-    """Each call raises a ScholarlyError only if no service that it needs gave an answer."""
+    """Each call raises a ScholarlyError only if a service failed and no other found anything."""
 
     def __init__(self, settings: Settings) -> None:
         self.warnings: list[str] = []
@@ -51,7 +51,7 @@ class Scholar:
         return [work for work in merged(rankings) if work.title][:limit]
 
     def lookup(self, doi: str | None = None, arxiv: str | None = None) -> Work | None:
-        """Never from a cache, so that a retraction is seen. None if the services that answered don't know it."""
+        """Never from a cache, so that a retraction is seen. None if all answered, and none knows it."""
         arxiv = bare_arxiv(arxiv or "") or bare_arxiv(doi or "")
         doi = None if bare_arxiv(doi or "") else bare_doi(doi or "")
         if not (doi or arxiv) or {".", ".."} & set((doi or "").split("/")):
@@ -94,7 +94,7 @@ class Scholar:
                     answers.append(pending.result())
                 except ScholarlyError as error:
                     failures.append(str(error))
-        if not answers:
+        if failures and not any(answers):  # the one that failed may have known
             raise ScholarlyError(" ".join(failures))
         self.warnings += [failure for failure in failures if failure not in self.warnings]
         return answers
