@@ -43,8 +43,10 @@ def digest(memory: Memory, sessions: Sequence[str]) -> Iterator[Notice]:
         place = f"{number}/{len(sessions)}"
         facts = 0
         try:
-            while any(map(is_evidence, journal.fresh_turns(session))):
+            while any(map(is_evidence, fresh := journal.fresh_turns(session))):
                 facts += len(reflect(memory, model, session))
+                if journal.fresh_turns(session)[:1] == fresh[:1]:  # another run has it
+                    break
         except ModelError as error:
             failures += 1
             if failures == min(FAILURES, len(sessions)):

@@ -19,7 +19,7 @@ from memoranda.assistant.models.protocol import Message, Model, Reply, Request, 
 from memoranda.assistant.run.conversation import StoredConversation
 from memoranda.errors import MemorandaError, ModelError
 from memoranda.memory.facts.repeats import own_words
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal, ProposedFact
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Fact, FactKind, Turn
 from memoranda.text.tokens import count_tokens
@@ -96,12 +96,25 @@ def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
 
 
 def _reflecting(memory: Memory, model: Model, session: str) -> Generator[Waiting, None, list[Fact]]:
-    journal = Journal(memory)
-    turns = journal.fresh_turns(session) if model.profile.summarises else []
-    if not any(map(is_evidence, turns)):
-        journal.summarise(session)
-        return []
+    """Leaves the session to a run, in any process, that is reflecting on it, or will once it has answered."""
+    journal, at_once = Journal(memory), threading.Event()
+    at_once.set()
+    with memory.session_lock(f"{session}\nreflection", at_once) as alone:
+        if not alone:
+            return []
+        with memory.session_lock(session, at_once) as answered:
+            if not answered:
+                return []
+            turns = journal.fresh_turns(session) if model.profile.summarises else []
+            if not any(map(is_evidence, turns)):
+                journal.summarise(session)
+                return []
+        return (yield from _reflecting_on(memory, journal, model, session, turns))
 
+
+def _reflecting_on(
+    memory: Memory, journal: Journal, model: Model, session: str, turns: Sequence[Turn]
+) -> Generator[Waiting, None, list[Fact]]:
     budget = request_budget(memory)
     said, through = _transcript(turns, budget)
     known = _related([fact for fact in memory.facts() if fact.said_by == through.said_by], said)
@@ -178,11 +191,13 @@ def _words_of(fact: Fact) -> frozenset[str]:
     return frozenset(stems(f"{fact.subject} {fact.text}"))
 
 
-def _claims(items: Sequence[Any], known: dict[str, Fact]) -> Iterator[Claim]:
+def _claims(items: Sequence[Any], known: dict[str, Fact]) -> Iterator[ProposedFact]:
     for item in items:
         try:
             claim = validate(item, _Claim)
         except MistakeError:
             continue
         replaced = known.get(claim.replaces)
-        yield Claim(claim.kind, claim.subject or claim.text, claim.text, claim.quote, replaced.id if replaced else None)
+        yield ProposedFact(
+            claim.kind, claim.subject or claim.text, claim.text, claim.quote, replaced.id if replaced else None
+        )

@@ -5,9 +5,10 @@ import pytest
 from memoranda import Assistant, Memory
 from memoranda.assistant.events import Waiting
 from memoranda.assistant.reflection.digest import digest, digest_cost
+from memoranda.assistant.reflection.reflect import reflect
 from memoranda.errors import InputError, ModelError
 from memoranda.text.tokens import count_tokens
-from support.scripted import answer, text_of
+from support.scripted import ScriptedModel, answer, text_of
 from support.servers import OpenAIServer, Response
 
 
@@ -118,3 +119,21 @@ def test_a_summary_counts_down_a_short_rate_limit_and_is_put_off_by_a_long_one(m
         events = list(assistant.stream("We put the probe at 45 cm."))
     assert [event.seconds for event in events if isinstance(event, Waiting)] == counted_down
     assert (memory.session(assistant.session).summary == "On the probe.") == bool(counted_down)
+
+
+def test_a_session_is_left_to_the_run_that_is_answering_or_summarising_it(memory, scripted):
+    other, seen = ScriptedModel(), []
+
+    def meanwhile(reply):
+        def interrupted(_):
+            with Memory(memory.settings.home) as elsewhere:
+                seen.append(reflect(elsewhere, other, "talk"))
+            return reply
+
+        return interrupted
+
+    scripted(meanwhile(answer("Noted.")), reflections=[meanwhile({"summary": "Bees."})], session="talk").ask(
+        "I keep bees."
+    )
+    assert (seen, other.reflection_requests) == ([[], []], [])
+    assert memory.session("talk").summary == "Bees."
