@@ -1,4 +1,4 @@
-"""A model with another to take over when its quota is used up."""
+"""A model with another to take over when it is out of quota, overloaded or failing."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from memoranda.assistant.models.protocol import Caution, Model, Reply, Request, Restart, Updates, stream_of
 from memoranda.assistant.models.remote import reply_in
 from memoranda.errors import ModelError
-from memoranda.providers.failures import QuotaError
+from memoranda.providers.failures import UnavailableError
 
 _RETRY = timedelta(minutes=10)  # for a quota that doesn't say when it returns
 
@@ -36,7 +36,7 @@ class ModelWithFallback:
             try:
                 yield from ask(self._model)
                 return
-            except QuotaError as error:
+            except UnavailableError as error:
                 spent = self._spent = error.cause, error.until or datetime.now(UTC) + _RETRY
             yield Restart()
         caution = f"{spent[0]}. {self._fallback.name} answers in its place."
@@ -45,5 +45,5 @@ class ModelWithFallback:
             for update in ask(self._fallback):
                 yield replace(update, cautions=[caution, *update.cautions]) if isinstance(update, Reply) else update
         except ModelError as error:
-            why = f"{error.cause}." if isinstance(error, QuotaError) else error
+            why = f"{error.cause}." if isinstance(error, UnavailableError) else error
             raise ModelError(f"{spent[0]}. The fallback model failed too: {why}") from None

@@ -2,8 +2,11 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -11,9 +14,10 @@ from typing import Any
 
 from google.genai import types
 
-from memoranda.assistant.models.protocol import Call, Message, Piece, Profile, Reply, Request
-from memoranda.assistant.models.remote import Attempt, RemoteModel, State, token_count
+from memoranda.assistant.models.protocol import Call, Function, Message, Piece, Profile, Reply, Request, Restart
+from memoranda.assistant.models.remote import Attempt, RemoteModel, State, token_count, with_schema
 from memoranda.errors import ModelError
+from memoranda.providers.failures import FALLBACK, RefusedRequestError, UnavailableError
 from memoranda.providers.gemini_client import SERVICE, explained, gemini_client, http_options
 from memoranda.settings import GEMINI_MODEL
 
@@ -24,8 +28,25 @@ FREE_TIER = (
 
 # What Google's guide gives for a call that another model made.
 _UNSIGNED = base64.urlsafe_b64decode("skip_thought_signature_validator")
-_BLOCKED = {"SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY"}
+_BLOCKED = {"SAFETY", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY"}
 _UNSUPPORTED_KEYWORDS = {"$schema", "const", "default", "pattern", "minLength", "maxLength", "allOf", "discriminator"}
+# What it may refuse, in the order in which each is given up, and the words by which it names them.
+_DISPENSABLE = {
+    "schema": r"schema|too many states|function_declarations",
+    "json": r"json mode|response.mime.type",
+    "thoughts": r"thinking|include_thoughts",
+}
+_RECITATIONS = 3  # of one request
+_QUOTE_LESS = (
+    "\n\nYour last reply was stopped for repeating a published text at length. "
+    "Write in your own words, and keep each quote to a few words, twelve at most."
+)
+
+_refused: dict[tuple[str | None, str, int], frozenset[str]] = {}  # by address, model and schemas, for the process
+
+
+class _RecitationError(Exception):
+    pass
 
 
 class GeminiModel(RemoteModel):
@@ -41,31 +62,47 @@ class GeminiModel(RemoteModel):
         # The library builds its validators at their first use, which would hold back the answer's first words.
         types.GenerateContentResponse(candidates=[types.Candidate(content=types.Content(parts=[types.Part()]))])
 
-    def _attempt(self, request: Request, seconds: float, live: bool) -> Attempt:
-        models, config = gemini_client(self._settings).models, self._config(request)
-        config.http_options = http_options(seconds)
-        arguments: dict[str, Any] = {
-            "model": self._model,
-            "contents": self._contents(request.messages),
-            "config": config,
-        }
+    def _attempt(self, request: Request, seconds: float) -> Attempt:
+        """Asks again while Gemini refuses something that the request can do without, or stops it as a recitation."""
+        key = self._settings.gemini_base_url, self._model, hash(repr((request.schema, request.functions)))
+        refused, recitations = _refused.get(key, frozenset()), 0
+        while True:
+            config = self._config(request, refused)
+            config.http_options = http_options(seconds)
+            try:
+                yield from self._complete(request.messages, config)
+                if refused:
+                    _refused[key] = refused
+                return
+            except RefusedRequestError as error:
+                if not (part := _blamed(str(error), request, refused)):
+                    raise
+                refused |= {part}
+            except _RecitationError:
+                if (recitations := recitations + 1) == _RECITATIONS:
+                    cause = "Gemini kept stopping its reply for quoting a published text (RECITATION)"
+                    raise UnavailableError(cause, f"Ask for a summary, or {FALLBACK}", datetime.now(UTC)) from None
+                request = replace(request, system=f"{request.system.removesuffix(_QUOTE_LESS)}{_QUOTE_LESS}")
+            yield Restart()
+
+    def _complete(self, messages: Sequence[Message], config: types.GenerateContentConfig) -> Attempt:
+        models, contents = gemini_client(self._settings).models, self._contents(messages)
         parts: list[types.Part] = []
         calls: list[Call] = []
         finish, usage = None, types.GenerateContentResponseUsageMetadata()
         with explained(self._settings, self._model, f"Set MEMORANDA_MODEL to a current one, such as {GEMINI_MODEL}."):
-            for chunk in (
-                models.generate_content_stream(**arguments) if live else [models.generate_content(**arguments)]
-            ):
+            for chunk in models.generate_content_stream(model=self._model, contents=contents, config=config):
                 candidate = _candidate(chunk)
                 finish, usage = candidate.finish_reason or finish, chunk.usage_metadata or usage
                 for part in (candidate.content and candidate.content.parts) or []:
-                    parts.append(part)
+                    if part.thought_signature or not part.thought:
+                        parts.append(part)
                     if call := part.function_call:
                         calls.append(Call(call.name or "", json.dumps(call.args or {}), call.id))
                         yield Piece(calls[-1].arguments, len(calls) - 1, calls[-1].name)
                     elif part.text:
                         yield None if part.thought else Piece(part.text)
-            if live and not finish:  # the library ends a cut stream as it does a whole one
+            if not finish:  # the library ends a cut stream as it does a whole one
                 raise ValueError
         text = "".join(part.text for part in parts if part.text and not part.thought)
         yield Reply(
@@ -87,7 +124,7 @@ class GeminiModel(RemoteModel):
             for role, run in groupby(messages, lambda message: message.role)
         ]
 
-    def _config(self, request: Request) -> types.GenerateContentConfig:
+    def _config(self, request: Request, refused: frozenset[str]) -> types.GenerateContentConfig:
         config = types.GenerateContentConfig(
             system_instruction=request.system or None,
             store=False,  # the service would otherwise keep the request
@@ -98,22 +135,36 @@ class GeminiModel(RemoteModel):
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
             automatic_continuation=False,  # its further requests would escape the pace and the deadline
         )
-        if request.schema:
+        if "thoughts" not in refused:  # they are the only sign of life while it thinks
+            config.thinking_config = types.ThinkingConfig(include_thoughts=True)
+        if request.schema and "json" not in refused:
             config.response_mime_type = "application/json"
+        if request.schema and refused & {"schema", "json"}:
+            config.system_instruction = with_schema(request.system, request.schema)
+        elif request.schema:
             config.response_json_schema = _supported(request.schema)
         if request.functions:
-            declarations = [
-                types.FunctionDeclaration(
-                    name=function.name,
-                    description=function.description,
-                    parameters_json_schema=_supported(function.parameters),
-                )
-                for function in request.functions
-            ]
+            declarations = [_declared(function, plainly="schema" in refused) for function in request.functions]
             mode = types.FunctionCallingConfigMode(request.function_mode.upper())
             config.tools = [types.Tool(function_declarations=declarations)]
             config.tool_config = types.ToolConfig(function_calling_config=types.FunctionCallingConfig(mode=mode))
         return config
+
+
+def _blamed(said: str, request: Request, refused: frozenset[str]) -> str | None:
+    """What to do without next. A schema that is too large gets a bare "invalid argument"."""
+    used = {"schema": request.schema or request.functions, "json": request.schema, "thoughts": True}
+    left = [part for part in _DISPENSABLE if used[part] and part not in refused]
+    named = (part for part in left if re.search(_DISPENSABLE[part], said, re.IGNORECASE))
+    return next(named, left[0] if left and "invalid argument" in said.lower() else None)
+
+
+def _declared(function: Function, plainly: bool) -> types.FunctionDeclaration:
+    description, parameters = function.description, _supported(function.parameters)
+    if plainly:
+        description += f"\nIts arguments fit this JSON schema: {json.dumps(parameters, ensure_ascii=False)}"
+        parameters = {"type": "object", "properties": {name: {} for name in parameters.get("properties", ())}}
+    return types.FunctionDeclaration(name=function.name, description=description, parameters_json_schema=parameters)
 
 
 def _supported(schema: Any) -> Any:
@@ -146,6 +197,8 @@ def _candidate(response: types.GenerateContentResponse) -> types.Candidate:
     if response.prompt_feedback and (reason := response.prompt_feedback.block_reason):
         raise ModelError(f"Gemini blocked the prompt ({reason.value}). Reword the question, or choose another model.")
     candidate = response.candidates[0] if response.candidates else types.Candidate()
+    if candidate.finish_reason == types.FinishReason.RECITATION:
+        raise _RecitationError
     if (finish := candidate.finish_reason) and finish.value in _BLOCKED:
         raise ModelError(f"Gemini blocked its reply ({finish.value}). Reword the question, or choose another model.")
     return candidate

@@ -27,12 +27,11 @@ class OllamaModel(RemoteModel):
     profile = Profile(parallel=False, seconds=900)  # by default it serves one request at a time, often on a CPU
     if_cut = "Its own context is smaller than was asked for: lower MEMORANDA_CONTEXT_TOKENS."
 
-    def _attempt(self, request: Request, seconds: float, live: bool) -> Attempt:
+    def _attempt(self, request: Request, seconds: float) -> Attempt:
         text, calls, chunk = Unthinking(), list[Call](), dict[str, Any]()
         address = self._settings.ollama_host or "127.0.0.1"
         try:
             address = _address(address)
-            # Always a stream, since a slow machine needs longer for a whole reply than a request may stay silent.
             with _client().stream("POST", f"{address}/api/chat", json=self._body(request)) as response:
                 if not response.is_success:
                     response.read()

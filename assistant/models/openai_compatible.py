@@ -14,7 +14,7 @@ import openai
 
 from memoranda.assistant.models.openai_reply import Completion
 from memoranda.assistant.models.protocol import Media, Message, Profile, Request, Restart
-from memoranda.assistant.models.remote import Attempt, RemoteModel
+from memoranda.assistant.models.remote import Attempt, RemoteModel, with_schema
 from memoranda.providers.failures import MAX_REPLY_BYTES
 from memoranda.providers.openai_client import SERVICE, explained, openai_client
 
@@ -29,7 +29,7 @@ _DISPENSABLE = {
     "max_tokens": r"max_completion_tokens",
     "stream": r"\bstream(ing)?\b",
 }
-_OTHER_CAUSES = r"context|too long|image|audio"
+_OTHER_CAUSES = r"context|too long|too large|credit|image|audio"
 
 _refused: dict[tuple[str | None, str], frozenset[str]] = {}  # by server and model, for the whole process
 
@@ -44,13 +44,13 @@ class OpenAIModel(RemoteModel):
     def prepare(self) -> None:
         openai_client(self._settings, self._model)
 
-    def _attempt(self, request: Request, seconds: float, live: bool) -> Attempt:
+    def _attempt(self, request: Request, seconds: float) -> Attempt:
         """Asks again, more plainly, while the server refuses something that the request can do without."""
         server = self._settings.openai_base_url, self._model
         refused = _refused.get(server, frozenset())
         with explained(self._settings, self._model):
             while True:
-                body, used = self._body(request, live, refused)
+                body, used = self._body(request, refused)
                 try:
                     yield from self._complete(body, constrained=bool(request.schema))
                     _refused[server] = refused
@@ -72,7 +72,7 @@ class OpenAIModel(RemoteModel):
                 yield from completion.add(chunk)
         yield completion.reply()
 
-    def _body(self, request: Request, live: bool, refused: frozenset[str]) -> tuple[dict[str, Any], set[str]]:
+    def _body(self, request: Request, refused: frozenset[str]) -> tuple[dict[str, Any], set[str]]:
         """With the dispensable parts that it uses."""
         settings, system, used = self._settings, request.system, set()
 
@@ -90,7 +90,7 @@ class OpenAIModel(RemoteModel):
         if settings.max_output_tokens:  # OpenAI's own models refuse the older name, and Ollama knows no other
             older = settings.openai_base_url and uses("max_tokens")
             body["max_tokens" if older else "max_completion_tokens"] = settings.max_output_tokens
-        if live and uses("stream"):
+        if uses("stream"):
             body |= {"stream": True, "stream_options": {"include_usage": True} if uses("stream_options") else None}
         if request.schema and uses("json_schema"):
             body["response_format"] = {
@@ -98,8 +98,7 @@ class OpenAIModel(RemoteModel):
                 "json_schema": {"name": "reply", "schema": request.schema},
             }
         elif request.schema:
-            schema = json.dumps(request.schema, ensure_ascii=False)
-            system = f"{system}\n\nReply with one JSON object, and nothing else, that fits this JSON schema:\n{schema}"
+            system = with_schema(system, request.schema)
             body["response_format"] = {"type": "json_object"} if uses("json_object") else None
         if request.functions:
             body["tools"] = [{"type": "function", "function": vars(function)} for function in request.functions]
@@ -133,7 +132,8 @@ class OpenAIModel(RemoteModel):
             elif media:
                 yield _with_media(text, media)
             else:
-                thoughts = self._own_state(run[-1]) or {}
+                thoughts, signatures = self._own_state(run[-1]) or ({}, {})
+                calls = [call | signatures.get(call["id"], {}) for call in calls]
                 yield {"role": role, "content": text} | ({"tool_calls": calls} | thoughts if calls else {})
 
 

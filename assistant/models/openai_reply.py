@@ -16,6 +16,7 @@ class _Call:
     id: str | None
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    signature: dict[str, Any] = field(default_factory=dict)  # from Gemini's compatible address
 
 
 class Completion:
@@ -24,6 +25,7 @@ class Completion:
         self._model, self._constrained = model, constrained
         self._text = Unthinking()
         self._thoughts: dict[str, list[str]] = {}  # by the name of their field
+        self._details: list[dict[str, Any]] = []  # OpenRouter's signed thoughts
         self._calls: list[_Call] = []
         self._began = False
         self._drafting = False  # its reasoning looks like the reply, and is shown as that
@@ -47,6 +49,9 @@ class Completion:
                 self._thoughts.setdefault(name, []).append(thought)
                 yield Piece(thought) if self._drafting else None
                 break
+        for detail in delta.get("reasoning_details") or []:
+            self._add_detail(detail)
+            yield None
         content = delta.get("content") or ""
         if not isinstance(content, str):  # typed parts, of which thoughts are one type
             content = "".join(part["text"] for part in content if part["type"] == "text")
@@ -70,8 +75,20 @@ class Completion:
         if self._constrained and not (text.strip() or calls or cut):
             text = next(iter(thoughts.values()), text)  # LM Studio can file a constrained reply as reasoning
         tokens = token_count(self._usage.get("prompt_tokens")), token_count(self._usage.get("completion_tokens"))
-        # DeepSeek wants the reasoning behind a call back with it.
-        return Reply(text, calls, cut, *tokens, state=State(self._model, thoughts) if calls and thoughts else None)
+        # DeepSeek, OpenRouter and Gemini each want the reasoning behind a call back with it.
+        reasoning = thoughts | ({"reasoning_details": self._details} if self._details else {})
+        signatures = {call.id: sent.signature for call, sent in zip(calls, self._calls, strict=True)}
+        return Reply(text, calls, cut, *tokens, state=State(self._model, (reasoning, signatures)) if calls else None)
+
+    def _add_detail(self, detail: dict[str, Any]) -> None:
+        """A block of text comes in bits, with its signature last, and must go back whole."""
+        words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        last = self._details[-1] if self._details else {}
+        if words and not last.get("signature") and all(last.get(key) == detail.get(key) for key in ("type", "index")):
+            joined = (last.get(words) or "") + (detail.get(words) or "")
+            last |= {key: value for key, value in detail.items() if value} | {words: joined}
+        else:
+            self._details.append(dict(detail))
 
     def _add_to_call(self, sent: dict[str, Any]) -> Iterator[Piece]:
         index, function = sent.get("index"), sent.get("function") or {}
@@ -84,6 +101,8 @@ class Completion:
             self._calls.append(_Call(index, sent.get("id")))
         call = self._calls[place]
         call.name = call.name or str(function.get("name") or "")
+        if sent.get("extra_content"):
+            call.signature = {"extra_content": sent["extra_content"]}
         if function.get("arguments"):
             call.arguments.append(as_json(function["arguments"]))
             yield Piece(call.arguments[-1], place, call.name)

@@ -45,7 +45,7 @@ class RemoteModel:
     provider: str
     service: str  # as messages name it
     profile = Profile()
-    if_cut = "Raise the server's context, or lower MEMORANDA_CONTEXT_TOKENS."
+    if_cut = "Raise the model's context on its server, or lower MEMORANDA_CONTEXT_TOKENS."
 
     def __init__(self, model: str, settings: Settings) -> None:
         self.name = f"{self.provider}:{model}"
@@ -64,8 +64,11 @@ class RemoteModel:
     def stream(self, request: Request, pieces: bool = True) -> Updates:
         return self._updates(request, live=pieces, patient=self._settings.max_seconds is None)
 
-    def _attempt(self, request: Request, seconds: float, live: bool) -> Attempt:
-        """One request, streamed if `live`: its pieces, and then the reply. Raises TryAgain or ModelError."""
+    def _attempt(self, request: Request, seconds: float) -> Attempt:
+        """One request's pieces, and then the reply. Raises TryAgain or ModelError.
+
+        It is always streamed: a long reply takes longer to write than a request may stay silent.
+        """
         raise NotImplementedError
 
     def _own_state(self, message: Message) -> Any:
@@ -77,12 +80,13 @@ class RemoteModel:
             if not self.profile.takes(media.media_type):
                 raise ModelError(f"{self.name} can't take {media.media_type}. Choose a model that does.")
         updates = attempts(
-            lambda seconds: self._attempt(request, seconds, live),
+            lambda seconds: self._attempt(request, seconds),
             self.service,
             self._settings,
             request.seconds,
             stop=request.stop,
             patient=patient,
+            outlast=self._settings.fallback_model in (None, self.name),  # unless another can take over
         )
         characters = 0
         with closing(updates):
@@ -110,6 +114,12 @@ class RemoteModel:
             yield Caution(caution)
             reply = replace(reply, cautions=[caution])
         yield reply
+
+
+def with_schema(system: str, schema: dict[str, Any]) -> str:
+    """The instructions for a server that won't enforce `schema`."""
+    written = json.dumps(schema, ensure_ascii=False)
+    return f"{system}\n\nReply with one JSON object, and nothing else, that fits this JSON schema:\n{written}"
 
 
 def reply_in(updates: Iterable[Update]) -> Reply:

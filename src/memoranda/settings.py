@@ -75,7 +75,7 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     public_url: str | None = None
 
-    fallback_model: str | None = None  # takes over when a quota is used up
+    fallback_model: str | None = None  # takes over when a quota is used up, or a server keeps failing
     ollama_host: str | None = None
     # Each is checked when it is used, so that a mistake in one costs only that server.
     mcp_servers: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)

@@ -8,7 +8,7 @@ import pytest
 from memoranda.assistant.models import load_model
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.errors import InputError, ModelError, ModelUnreachableError
-from memoranda.memory.vectors.embedder import load_embedder
+from memoranda.memory.vectors.loading import load_embedder
 from memoranda.providers import retry
 from memoranda.settings import load_settings
 from support.servers import KEY, GeminiServer, OpenAIServer, Response, closed_url
@@ -72,6 +72,17 @@ def test_a_delay_past_the_deadline_is_reported_instead(server, waits):
     assert waits == []
 
 
+def test_an_overload_is_waited_out_for_a_minute_unless_a_fallback_can_take_over(server, waits):
+    server.default = lambda sent: "Other." if "other" in f"{sent.path} {sent.body}" else server.error(503)
+    assert "overloaded" in failure(server)
+    assert sum(waits) > 60
+    waits.clear()
+    reply = ask(server, fallback_model="gemini:other" if isinstance(server, GeminiServer) else "openai:other")
+    assert reply.text == "Other."
+    assert "overloaded" in reply.cautions[0]
+    assert sum(waits) < 6
+
+
 @pytest.mark.parametrize(
     "mishap",
     [
@@ -80,7 +91,7 @@ def test_a_delay_past_the_deadline_is_reported_instead(server, waits):
         Response(b'{"candidates": [{"cont'),
         Response(b"<html>Sign in to the Wi-Fi</html>", headers={"Content-Type": "text/html"}),
         Response({"candidates": 7, "choices": 7}),
-        Response({"error": "overloaded"}, 503),
+        Response({"error": "broken"}, 500),
     ],
 )
 def test_a_passing_failure_is_retried_and_a_lasting_one_reported(server, waits, mishap):

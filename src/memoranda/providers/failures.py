@@ -16,10 +16,15 @@ MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 FALLBACK = "name another model in MEMORANDA_FALLBACK_MODEL"
 
 _QUOTA_SECONDS = 600  # a rate limit that lasts so long is an hourly or daily quota
+_OUTAGE = timedelta(minutes=2)  # for which a server that kept failing is left alone
 
 
-class QuotaError(ModelError):
-    """Waiting a few minutes won't help, though another model may."""
+class RefusedRequestError(ModelError):
+    """For no known cause, so a plainer request may pass."""
+
+
+class UnavailableError(ModelError):
+    """This model can't serve for now, though another may. `until` is when to ask it again, if that is known."""
 
     def __init__(self, cause: str, remedy: str, until: datetime | None = None) -> None:
         super().__init__(f"{cause}. {remedy}.")
@@ -56,14 +61,22 @@ def malformed(service: str, check: str) -> TryAgain:
     return TryAgain(ModelError(f"The reply of {service} was cut off or malformed. Try again, and check {check}."))
 
 
-def rate_limited(service: str, stated_delay: float | None, if_spent: str = FALLBACK) -> TryAgain | QuotaError:
+def rate_limited(service: str, stated_delay: float | None, if_spent: str = FALLBACK) -> TryAgain | UnavailableError:
     seconds = math.ceil(stated_delay or 60)
     if seconds >= _QUOTA_SECONDS:
         reset = datetime.now(UTC) + timedelta(seconds=seconds)
         cause = f"The quota at {service} is used up, and resets at {reset.astimezone():%H:%M on %Y-%m-%d}"
-        return QuotaError(cause, f"Wait {seconds / 60:,.0f} minutes, or {if_spent}", reset)
+        return UnavailableError(cause, f"Wait {seconds / 60:,.0f} minutes, or {if_spent}", reset)
     advice = f"Wait {seconds} s, or set MEMORANDA_REQUESTS_PER_MINUTE to stay under it."
     return TryAgain(ModelError(f"The rate limit of {service} was reached. {advice}"), stated_delay, limited=True)
+
+
+def server_failed(service: str, status: int, said: str, delay: float | None, if_spent: str) -> TryAgain:
+    overloaded = status in (503, 529)
+    cause = f"{service[0].upper()}{service[1:]} {'is overloaded or unavailable' if overloaded else 'failed'}"
+    until = datetime.now(UTC) + _OUTAGE
+    error = UnavailableError(f"{cause} ({status}): {said}", f"Try again later, or {if_spent}", until)
+    return TryAgain(error, delay, overloaded=overloaded)
 
 
 def sendable_key(key: str, variable: str) -> str:

@@ -16,7 +16,7 @@ from google.genai import errors, types
 
 from memoranda.errors import ModelError
 from memoranda.providers import failures
-from memoranda.providers.failures import FALLBACK, QuotaError
+from memoranda.providers.failures import FALLBACK, UnavailableError
 from memoranda.providers.http_client import http_client, retry_after, tls_context
 from memoranda.providers.retry import TryAgain, persist
 from memoranda.settings import Settings
@@ -118,21 +118,22 @@ def _refusal(error: errors.APIError, model: str, settings: Settings, if_spent: s
         advice = "Try again, or raise MEMORANDA_MAX_SECONDS."
         return TryAgain(ModelError(f"Gemini didn't finish in time ({code}): {said}. {advice}"), delay)
     if code >= 500:
-        state = "is overloaded or unavailable" if code == 503 else "failed"
-        return TryAgain(ModelError(f"Gemini {state} ({code}): {said}. Try again later."), delay)
-    return ModelError(f"Gemini refused the request ({code}): {said}. Check the settings for {model}.")
+        return failures.server_failed(SERVICE, code, said, delay, if_spent)
+    return failures.RefusedRequestError(f"Gemini refused the request ({code}): {said}. Check the settings for {model}.")
 
 
-def _spent_quota(code: int, body: str, said: str, model: str, if_spent: str) -> QuotaError | None:
+def _spent_quota(code: int, body: str, said: str, model: str, if_spent: str) -> UnavailableError | None:
     """Most of these come with a retryDelay too, which is of no use."""
     if re.search(r"limit: 0\b", body):
-        return QuotaError(f"This key's plan has no quota for {model}", f"Turn on billing, or {if_spent}")
+        return UnavailableError(f"This key's plan has no quota for {model}", f"Turn on billing, or {if_spent}")
     if "PerDay" in body:
         reset = next_reset(now := datetime.now(UTC))
         hours, minutes = divmod(math.ceil((reset - now) / timedelta(minutes=1)), 60)
         when = f"midnight Pacific time ({reset.astimezone():%H:%M} here, in {hours} h {minutes} min)"
         cause = f"The daily quota of {model} is used up, and resets at {when}"
-        return QuotaError(cause, f"Until then, turn on billing, or {if_spent}", reset)
+        return UnavailableError(cause, f"Until then, turn on billing, or {if_spent}", reset)
     if code == 402 or re.search(r"spending cap|credits are depleted", said):
-        return QuotaError(f"Gemini's billing stops this project: {said}", f"Mend that at {_KEY_PAGE}, or {if_spent}")
+        return UnavailableError(
+            f"Gemini's billing stops this project: {said}", f"Mend that at {_KEY_PAGE}, or {if_spent}"
+        )
     return None

@@ -1,8 +1,10 @@
 """The client of OpenAI-compatible servers, and what their failures mean. The chat model and the embedder share both."""
 
+import json
+import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -11,15 +13,16 @@ import openai
 
 from memoranda.errors import ModelError
 from memoranda.providers import failures
-from memoranda.providers.failures import FALLBACK, QuotaError
+from memoranda.providers.failures import FALLBACK, UnavailableError
 from memoranda.providers.http_client import http_client, retry_after
-from memoranda.providers.retry import TryAgain, persist
+from memoranda.providers.retry import persist
 from memoranda.settings import Settings
 
 T = TypeVar("T")
 
-SERVICE = "the OpenAI-compatible server"
+SERVICE = "the model's server"
 _ADDRESS = "https://api.openai.com/v1"
+_NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|billing_(hard_limit|not_active)|credit balance is")
 _making_client = threading.Lock()
 
 
@@ -65,26 +68,44 @@ def explained(settings: Settings, model: str, setting: str = "MEMORANDA_MODEL") 
 
 def _refusal(error: openai.APIStatusError, settings: Settings, model: str, setting: str) -> Exception:
     status, fields = error.status_code, error.body if isinstance(error.body, dict) else {}
-    said = failures.servers_words(fields.get("message", error.body), settings.openai_api_key)
+    said = failures.servers_words(_explanation(error.body), settings.openai_api_key)
     delay = retry_after(error.response.headers)
     if_spent = FALLBACK if setting == "MEMORANDA_MODEL" else f"change {setting}"
 
     if status == 401:  # its explanation quotes a part of the key
-        return ModelError("The server refused the API key. Set OPENAI_API_KEY to a valid one.")
+        return ModelError("The model's server refused the API key. Set OPENAI_API_KEY to a valid one.")
     if status == 404:
         return ModelError(
-            f"The server has no model {model} at this address: {said}. "
+            f"The model's server has no model {model} at this address: {said}. "
             f"Check {setting}, and OPENAI_BASE_URL, which often ends in /v1."
         )
-    if status == 402 or fields.get("code") == "insufficient_quota":
-        return QuotaError("The quota of OPENAI_API_KEY is used up", f"Add credit, or {if_spent}")
+    if status == 402 or _NO_CREDIT.search(f"{fields.get('type')} {fields.get('code')} {said}"):
+        return UnavailableError("The quota of OPENAI_API_KEY is used up", f"Add credit, or {if_spent}")
+    if status == 413 or "request too large" in said.lower():  # for a whole minute's tokens, so waiting won't help
+        return UnavailableError(
+            f"The request is too large for {model}: {said}",
+            f"Lower MEMORANDA_CONTEXT_TOKENS or MEMORANDA_MAX_OUTPUT_TOKENS, or {if_spent}",
+        )
     if status == 429:
         return failures.rate_limited(SERVICE, delay, if_spent)
     if "context" in said.lower() and "deadline" not in said:  # Go's "context deadline exceeded" is a timeout
         return ModelError(f"The prompt is too long for {model}: {said}. Lower MEMORANDA_CONTEXT_TOKENS.")
     if status == 408 or status >= 500:
-        return TryAgain(ModelError(f"The server failed ({status}): {said}. Try again later."), delay)
-    return ModelError(f"The server refused the request ({status}): {said}. Check the settings for {model}.")
+        return failures.server_failed(SERVICE, status, said, delay, if_spent)
+    return ModelError(f"The model's server refused the request ({status}): {said}. Check the settings for {model}.")
+
+
+def _explanation(body: object) -> object:
+    """The innermost message. OpenRouter's own says only "Provider returned error", and holds the provider's as text."""
+    match body:
+        case {"metadata": {"raw": inner}} | {"error": inner} | {"message": inner} | [inner] if inner:
+            return _explanation(inner)
+        case {"message": str(message)} if message:
+            return message
+        case str():
+            with suppress(ValueError, RecursionError):
+                return _explanation(json.loads(body))
+    return body
 
 
 @cache

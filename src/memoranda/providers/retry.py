@@ -37,11 +37,14 @@ class Wait:
 class TryAgain(Exception):
     """A failure that may pass. `error` is what the caller gets if it doesn't."""
 
-    def __init__(self, error: ModelError, stated_delay: float | None = None, *, limited: bool = False) -> None:
+    def __init__(
+        self, error: ModelError, stated_delay: float | None = None, *, limited: bool = False, overloaded: bool = False
+    ) -> None:
         super().__init__(error)
         self.error = error
         self.stated_delay = stated_delay
         self.limited = limited  # by a rate limit
+        self.overloaded = overloaded
 
 
 def persist(send: Callable[[float], T], service: str, settings: Settings, seconds: float | None) -> T:
@@ -62,11 +65,13 @@ def attempts(
     *,
     stop: threading.Event | None = None,
     patient: bool = False,
+    outlast: bool = False,
 ) -> Generator[T | Wait, None, None]:
     """What `send(seconds left)` yields, at the set pace, and anew while it raises TryAgain and time remains.
 
     A Wait precedes each retry. An attempt that yields nothing for `request_timeout` is cut off.
     If `patient`, the time that a rate limit or the pace takes is added to `seconds`.
+    With `outlast`, an overload, which can last minutes, is waited out as a rate limit is.
     """
     end = time.monotonic() + (max(_PATIENCE, settings.request_timeout) if seconds is None else seconds)
     free: float = FREE_SECONDS if patient else 0
@@ -93,13 +98,14 @@ def attempts(
             return
         except TryAgain as raised:
             failure = raised
+        failure.limited |= outlast and failure.overloaded
         failed, limited = failed + (not failure.limited), limited + failure.limited
         pause = _pause(failure, limited if failure.limited else failed)
         excused = pause is not None and failure.limited and pause <= free
         if pause is None or (stop and stop.is_set()) or (not excused and time.monotonic() + pause >= end):
             raise failure.error from None
-        reason = f"the rate limit of {service}" if failure.limited else f"another try at {service}"
-        yield from waiting(pause, reason, excused)
+        awaited = "room at" if failure.overloaded else "the rate limit of" if failure.limited else "another try at"
+        yield from waiting(pause, f"{awaited} {service}", excused)
 
 
 def sleep(seconds: float, stop: threading.Event | None) -> None:

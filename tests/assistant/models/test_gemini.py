@@ -18,7 +18,8 @@ ADD = Function("add", "Add numbers.", {"type": "object", "properties": {"a": {"t
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    monkeypatch.setattr(gemini, "_refused", {})  # a port can be used twice
     with GeminiServer(default="Hello.") as running:
         yield running
 
@@ -31,10 +32,10 @@ def generate(server, request=None, **changes):
 def test_a_request_is_unstored_and_has_no_sampling_parameters(server):
     generate(server)
     [sent] = server.requests
-    assert sent.path == "/v1beta/models/gemini-flash-latest:generateContent"
+    assert sent.path == "/v1beta/models/gemini-flash-latest:streamGenerateContent?alt=sse"
     assert sent.headers["x-goog-api-key"] == KEY
     assert sent.body["store"] is False
-    assert not sent.body.get("generationConfig")
+    assert sent.body["generationConfig"] == {"thinkingConfig": {"include_thoughts": True}}
     assert sent.body["systemInstruction"]["parts"] == [{"text": "Be brief."}]
 
 
@@ -45,6 +46,7 @@ def test_sampling_parameters_are_sent_when_set(server):
         "topP": 0.5,
         "topK": 3,
         "maxOutputTokens": 9,
+        "thinkingConfig": {"include_thoughts": True},
     }
 
 
@@ -65,9 +67,7 @@ def test_thoughts_are_billed_but_are_not_the_answer(server):
     assert (reply.text, reply.output_tokens) == ("Paris", 112)
 
 
-@pytest.mark.parametrize(
-    "empty", [Response({}), Response(b""), GeminiServer.parts(), GeminiServer.parts(finish="MALFORMED_FUNCTION_CALL")]
-)
+@pytest.mark.parametrize("empty", [GeminiServer.parts(), GeminiServer.parts(finish="MALFORMED_FUNCTION_CALL")])
 def test_an_empty_reply_can_be_answered(server, empty):
     server.reply(empty)
     reply = generate(server)
@@ -81,7 +81,6 @@ def test_an_empty_reply_can_be_answered(server, empty):
     [
         (Response({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}), "blocked the prompt.*Reword"),
         (GeminiServer.parts(finish="SAFETY"), r"blocked its reply \(SAFETY\)"),
-        (GeminiServer.parts({"text": "It was the"}, finish="RECITATION"), "RECITATION"),
         (GeminiServer.rate_limit(3, daily=True), r"daily quota.*resets at midnight.*\d h.*MEMORANDA_FALLBACK_MODEL"),
         (GeminiServer.error(429, "Quota exceeded, limit: 0", [{"quotaId": "PerDay"}]), "plan has no quota"),
         (GeminiServer.error(429, "Your prepayment credits are depleted."), "billing stops"),
@@ -100,10 +99,46 @@ def test_a_hopeless_failure_is_explained_and_not_retried(server, response, line)
     assert len(server.requests) == 1
 
 
+def test_a_recitation_is_asked_for_again_with_shorter_quotes_and_then_of_the_fallback(server):
+    stopped = server.parts({"text": "It was the"}, finish="RECITATION")
+    server.reply(stopped)
+    assert generate(server).text == "Hello."
+    assert ["own words" in str(sent.body["systemInstruction"]) for sent in server.requests] == [False, True]
+
+    server.default = lambda sent: "Lite." if "lite" in sent.path else stopped
+    with pytest.raises(ModelError, match="RECITATION"):
+        generate(server)
+    assert generate(server, fallback_model="gemini:lite").text == "Lite."
+
+
+@pytest.mark.parametrize(
+    ("refused", "said"),
+    [
+        ("responseJsonSchema", "Request contains an invalid argument."),
+        ("responseMimeType", "JSON mode is not enabled for models/gemma"),
+        ("thinkingConfig", "Thinking is not enabled for models/gemma"),
+    ],
+)
+def test_what_gemini_refuses_is_done_without_and_that_is_remembered(server, refused, said):
+    server.default = lambda sent: server.error(400, said) if refused in sent.body["generationConfig"] else "{}"
+    request = Request("", HELLO, schema={"type": "object", "properties": {"depth": {"type": "integer"}}})
+    assert generate(server, request).text == generate(server, request).text == "{}"
+    assert len(server.requests) == 3
+    assert "depth" in str(server.requests[-1].body)
+
+
+def test_functions_that_are_too_complex_are_declared_plainly(server):
+    server.reply(server.error(400, "The specified schema produces a constraint that has too many states for serving."))
+    generate(server, Request("", HELLO, functions=[ADD]))
+    [declared] = server.requests[1].body["tools"][0]["functionDeclarations"]
+    assert "integer" in declared.pop("description")
+    assert "integer" not in str(declared)
+
+
 @pytest.mark.parametrize(("status", "line"), [(503, "overloaded"), (504, "didn't finish in time"), (500, "failed")])
 def test_a_fault_of_the_service_is_named(server, monkeypatch, status, line):
-    monkeypatch.setattr(retry, "ATTEMPTS", 1)
-    server.reply(server.error(status))
+    monkeypatch.setattr(retry, "sleep", lambda *_: None)
+    server.default = server.error(status)
     with pytest.raises(ModelError, match=line):
         generate(server)
 

@@ -39,6 +39,8 @@ def test_a_local_server_needs_no_key_and_gets_only_what_was_set(server):
         "model": "loopback",
         "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi\n\nthere"}],
         "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": {"type": "object"}}},
+        "stream": True,
+        "stream_options": {"include_usage": True},
     }
 
 
@@ -194,3 +196,45 @@ def test_a_hopeless_failure_is_explained_and_not_retried(server, response, line)
     with pytest.raises(ModelError, match=line):
         generate(server)
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "line"),
+    [
+        (
+            429,
+            {"message": "No credits.", "type": "insufficient_quota", "code": "credit_balance_exhausted"},
+            "Add credit",
+        ),
+        (400, {"message": "Your credit balance is too low to access the API."}, "Add credit"),
+        (
+            429,
+            {"message": "Request too large for m on tokens per min", "code": "rate_limit_exceeded"},
+            "CONTEXT_TOKENS",
+        ),
+        (400, {"message": "Provider returned error", "metadata": {"raw": "Bad turn order"}}, ": Bad turn order"),
+        (400, {"message": "Provider returned error", "metadata": {"raw": '{"error": {"message": "Odd"}}'}}, ": Odd"),
+    ],
+)
+def test_a_refusal_that_waiting_cannot_mend_is_named_at_once(server, status, error, line):
+    server.reply(Response({"error": error}, status))
+    with pytest.raises(ModelError, match=line):
+        generate(server)
+    assert len(server.requests) == 1
+
+
+def test_signed_reasoning_goes_back_whole_with_its_call(server):
+    text, sealed = {"type": "reasoning.text", "index": 0}, {"type": "reasoning.encrypted", "index": 0, "data": "eA"}
+    bits = [text | {"text": "I should "}, text | {"text": "add."}, text | {"signature": "c2ln"}, sealed]
+    signed = {"extra_content": {"google": {"thought_signature": "eQ"}}}
+    call = {"index": 0, "id": "c1", "function": {"name": "add", "arguments": "{}"}} | signed
+    server.reply(server.streamed(*({"reasoning_details": [bit]} for bit in bits), {"tool_calls": [call]}))
+    reply = generate(server, Request("", HELLO, functions=[ADD]))
+    turns = [
+        Message("assistant", "", calls=reply.calls, state=reply.state),
+        Message("tool", "3", answers=reply.calls[0]),
+    ]
+    generate(server, Request("", [*HELLO, *turns], functions=[ADD]))
+    sent = server.requests[1].body["messages"][2]
+    assert sent["reasoning_details"] == [text | {"text": "I should add.", "signature": "c2ln"}, sealed]
+    assert sent["tool_calls"][0].items() >= signed.items()
