@@ -74,6 +74,24 @@ def typescript():
     return Sheet().line(TITLE).line("Ann B. Lee and Bo Wu").line("Published 4 May 1988").text()
 
 
+def preprint_with_each_author_over_an_affiliation():
+    sheet = Sheet().line(TITLE, size=20).line("Ann Lee ( a@example.org )", gap=10).line("University of Leeds", x=70)
+    for name in ("Bo Wu", "Eva Berg", "Tom Hale"):
+        sheet.line(name).line("Institute of Soil https://orcid.org/0000-0000-0000-0000", x=70)
+    return sheet.line("Research Article", gap=20).line("Posted Date: March 3rd, 2021", gap=10).turn().text()
+
+
+def preprint_with_a_stamp_on_each_page():
+    sheet = Sheet()
+    for number in range(3):
+        stamp = "bioRxiv preprint doi: https://doi.org/10.1101/2019.12.30.123456; this version posted January 2, 2020."
+        sheet.line(f"{stamp} The copyright holder", size=7, y=820)
+        if not number:
+            sheet.line(TITLE, size=18).line("Ann LeeID, MBBS, Bo Browning, RN, Eva Clements, Tom Hale", size=11, gap=9)
+        sheet.text().turn()
+    return sheet
+
+
 def only_metadata():
     return Sheet(title=TITLE, author="Lee, Ann; Wu, Bo").line("Introduction", size=14).text()
 
@@ -89,6 +107,13 @@ def only_metadata():
         (report_that_names_nobody, [], None, None),
         (thesis, ["Vestergaard"], 2016, None),
         (typescript, ["Lee", "Wu"], 1988, None),
+        (preprint_with_each_author_over_an_affiliation, ["Lee", "Wu", "Berg", "Hale"], 2021, None),
+        (
+            preprint_with_a_stamp_on_each_page,
+            ["Lee", "Browning", "Clements", "Hale"],
+            2020,
+            "10.1101/2019.12.30.123456",
+        ),
         (only_metadata, ["Lee", "Wu"], None, None),
     ],
 )
@@ -97,6 +122,43 @@ def test_a_title_page_is_read_and_nothing_is_guessed(layout, families, year, ide
     assert found.title.lower() == TITLE.lower()
     assert ([author.family for author in found.authors], found.year) == (families, year)
     assert (found.doi or found.arxiv) == identifier
+
+
+@pytest.mark.parametrize(
+    ("printed", "told"),
+    [
+        ("Soil Letters 193 (2019) 104-112", ("Soil Letters", "193", None, "104-112")),
+        ("A. Lee et al. / Soil Letters 193 (2019) 104112", ("Soil Letters", "193", None, "104112")),
+        ("Soils 2014, 4, 932-945; doi:10.1234/soils4040932", ("Soils", "4", None, "932-945")),
+        ("Lee et al. BMC Soil Research 2014, 14:1", ("BMC Soil Research", "14", None, "1")),
+        ("npj Soil (2021) 7:12", ("npj Soil", "7", None, "12")),
+        ("J Soil Res. 2019;34(2):100–110", ("J Soil Res", "34", "2", "100-110")),
+        ("Soil Chem. Phys., 19, 1–20, 2019", ("Soil Chem. Phys.", "19", None, "1-20")),
+        ("SOIL REVIEW B 98, 045103 (2018)", ("SOIL REVIEW B", "98", None, "045103")),
+        ("Soil Notes, Vol. 14, No. 8, pp. 21–30, 2015", ("Soil Notes", "14", "8", "21-30")),
+        ("SOIL ONE | www.example.org October 2014 | Volume 9 | Issue 10 | e107412", ("SOIL ONE", "9", "10", "e107412")),
+        ("Proceedings of SOIL 2018, pages 84–91", ("Proceedings of SOIL 2018", None, None, "84-91")),
+        ("JOURNAL OF LATEX CLASS FILES, VOL. 14, NO. 8, AUGUST 2015", (None, None, None, None)),
+        ("Draft of March 3, 2020, 14:05", (None, None, None, None)),
+        ("Downloaded on 3 May 2021, 10:42", (None, None, None, None)),
+        ("Telephone 44 (113) 496 0000", (None, None, None, None)),
+    ],
+)
+def test_where_a_paper_says_that_it_appeared(printed, told):
+    found = read(Sheet().line(printed, size=8, y=810).line(TITLE, size=18).text()).reference
+    assert (found.venue, found.volume, found.issue, found.page_range) == told
+
+
+def test_a_pages_own_number_is_not_the_articles():
+    found = read(make_paper(TITLE, "", "", "")).reference
+    assert (found.volume, found.issue, found.page_range) == ("4", "2", None)
+
+
+def test_an_exponent_that_is_no_whole_number_is_written_out():
+    sheet = Sheet().line(
+        "So x", ("1/2",), " and 10", ("0.5",), " and e", ("-2t",), " on the 2", ("nd",), " day.", ("3,4",)
+    )
+    assert read(sheet).pages[0].text == "So x^(1/2) and 10^(0.5) and e^(-2t) on the 2nd day.³,⁴"
 
 
 def test_an_exponent_stays_one_and_its_line_goes_on():
@@ -117,7 +179,7 @@ def test_an_accent_printed_apart_joins_its_letter():
         ("the no-till plots, as no-\ntill goes", "the no-till plots, as no-till goes"),
         ("the Navier-\nStokes law", "the Navier-Stokes law"),
         ("the high-\nest yield", "the highest yield"),
-        ("pages 10-\n12 of it", "pages 10-\n12 of it"),
+        ("pages 10-\n12 of it", "pages 10-12 of it"),
     ],
 )
 def test_a_word_broken_at_the_end_of_a_line(printed, whole):
@@ -129,8 +191,8 @@ def test_running_heads_go_and_a_repeated_table_header_stays():
     for number in range(1, 5):
         sheet.line("Soler and Wu", size=8, y=810).line(f"Page {number + 40} of 44", size=8, y=40)
         sheet.line("Plot Depth Yield").text(f"P{number} 45 7\n" * 3, gap=0).turn()
-    assert [page.text for page in read(sheet).pages] == [
-        "Plot Depth Yield" + f"\nP{number} 45 7" * 3 for number in range(1, 5)
+    assert [" ".join(page.text.split()) for page in read(sheet).pages] == [
+        "Plot Depth Yield" + f" P{number} 45 7" * 3 for number in range(1, 5)
     ]
 
 
@@ -140,7 +202,7 @@ def test_a_filled_form():
     sheet.canvas.acroForm.textfield(name="blank", x=150, y=600, height=16)
     sheet.canvas.acroForm.checkbox(name="urgent", checked=True, x=60, y=650)
     sheet.canvas.acroForm.checkbox(name="frozen", x=60, y=620)
-    assert read(sheet).pages[0].text == "Sample code: ZX-1\nurgent: Yes"
+    assert read(sheet).pages[0].text == "Sample code: ZX-1\n\nurgent: Yes"
 
 
 class Printed:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memoranda.documents.pdf.lines import BROKEN
+from memoranda.documents.pdf.glyphs import BROKEN
 
 _BREAK = re.compile(rf"{BROKEN}|(?<=[^\W\d_]{{2}})[-‐\xad]\n(?=[^\W\d_])")
 _WORD = re.compile(rf"[^\W\d_]+(?:[-{BROKEN}][^\W\d_]+)*")

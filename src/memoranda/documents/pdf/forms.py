@@ -7,7 +7,9 @@ from typing import Any
 
 from pypdfium2 import raw
 
+from memoranda.documents.pdf.geometry import Box
 from memoranda.documents.pdf.lines import Line
+from memoranda.documents.pdf.words import Word
 
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _PASSWORD = 1 << 13
@@ -15,12 +17,15 @@ _PASSWORD = 1 << 13
 
 def with_answers(lines: list[Line], page: Any, form: Any) -> list[Line]:
     """Each answer follows the label on its left. One with no such label comes last, under its field's name."""
-    lines = list(lines)
+    lines, (left, bottom, _, _) = list(lines), page.get_bbox()
     for name, value, box, ticked in _answers(page, form):
+        box = Box(box.left - left, box.bottom - bottom, box.right - left, box.top - bottom)
         beside = [at for at, line in enumerate(lines) if box.bottom - 3 <= line.y <= box.top and line.x < box.left]
         if beside and not ticked:  # a tick's label can be on either side
             at = max(beside, key=lambda at: lines[at].x)
-            lines[at] = replace(lines[at], text=f"{lines[at].text} {value}")
+            label = lines[at]
+            words = (*label.words, Word(value, box.left, box.right, label.y, label.size))
+            lines[at] = replace(label, text=f"{label.text} {value}", words=words if label.words else ())
         else:
             lines.append(Line(f"{name}: {value}" if name else value))
     return lines

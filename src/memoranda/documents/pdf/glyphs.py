@@ -6,12 +6,17 @@ Asking PDFium about every character would take longer than all the rest of an im
 import ctypes
 import math
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from memoranda.documents.pdf.geometry import Box
+
+BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
+
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi(?!um)|bx|[-.]b\b")
+_SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 
 
 class Place(NamedTuple):
@@ -19,6 +24,8 @@ class Place(NamedTuple):
     y: float  # of the baseline, from the foot of the page
     size: float
     upright: bool
+    turn: int = 0  # the nearest number of quarter turns, anticlockwise
+    slanted: bool = False  # between two of them, as a watermark is
 
 
 class Glyphs:
@@ -28,7 +35,7 @@ class Glyphs:
         self.text: str = _ASTRAL.sub(_as_pair, layer.get_text_range(errors="replace"))
         self._aligned = len(self.text) == layer.count_chars()
         self._numbers = [ctypes.c_double() for _ in range(4)]
-        self._matrix = raw.FS_MATRIX()
+        self._matrix, self._box, self._name = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
 
     def baseline(self, at: int) -> float:
         """Quicker than the whole of its `place`."""
@@ -41,26 +48,41 @@ class Glyphs:
         raw.FPDFText_GetCharOrigin(self._layer, index, x, y)
         raw.FPDFText_GetMatrix(self._layer, index, matrix)
         size = abs(raw.FPDFText_GetFontSize(self._layer, index)) * math.hypot(matrix.c, matrix.d)
-        return Place(x.value, y.value, size, abs(matrix.b) <= 0.1 * abs(matrix.a))
+        turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2) if matrix.b or matrix.a < 0 else 0
+        turn, slanted = (round(turns) % 4, abs(turns - round(turns)) > 0.07) if math.isfinite(turns) else (0, True)
+        return Place(x.value, y.value, size, not turn and not slanted, turn, slanted)
+
+    def ink(self, at: int) -> Box:
+        left, right, bottom, top = self._numbers
+        raw.FPDFText_GetCharBox(self._layer, self._index(at), left, right, bottom, top)
+        return Box(left.value, bottom.value, right.value, top.value)
 
     def span(self, at: int) -> tuple[float, float]:
         """The left and right edges of its ink."""
-        raw.FPDFText_GetCharBox(self._layer, self._index(at), *self._numbers)
-        return self._numbers[0].value, self._numbers[1].value
+        return self.ink(at)[::2]
+
+    def room(self, at: int) -> Box:
+        """What it takes of its line."""
+        box = self._box
+        raw.FPDFText_GetLooseCharBox(self._layer, self._index(at), box)
+        return Box(box.left, box.bottom, box.right, box.top)
 
     def advance(self, at: int) -> tuple[float, float]:
-        """The left and right edges of the room that it takes."""
-        box = raw.FS_RECTF()
-        raw.FPDFText_GetLooseCharBox(self._layer, self._index(at), box)
-        return box.left, box.right
+        """The left and right edges of its room."""
+        return self.room(at)[::2]
 
-    def is_bold(self, at: int) -> bool:
-        name = ctypes.create_string_buffer(128)
-        raw.FPDFText_GetFontInfo(self._layer, self._index(at), name, len(name), None)
-        return _BOLD.search(name.value.rpartition(b"+")[2]) is not None
+    def font(self, at: int) -> str:
+        """Its name, without the marks of a subset: "ABCDEF+Name", or "Name+20" for a range of Unicode."""
+        length = raw.FPDFText_GetFontInfo(self._layer, self._index(at), self._name, len(self._name), None)
+        return _family(self._name.value) if 0 < length <= len(self._name) else ""
 
     def _index(self, at: int) -> int:
         return at if self._aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._layer, at))
+
+
+@lru_cache(1024)
+def _family(name: bytes) -> str:
+    return _SUBSET.sub("", name.decode("latin-1"))
 
 
 def _as_pair(match: re.Match[str]) -> str:

@@ -10,7 +10,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memoranda.documents.pdf.lines import BROKEN, Line
+from memoranda.documents.pdf.glyphs import BROKEN
+from memoranda.documents.pdf.journal_line import from_journal_lines
+from memoranda.documents.pdf.lines import Line
 from memoranda.documents.pdf.title_page import NO_TITLE
 from memoranda.documents.reference import ARXIV_ID, Reference
 
@@ -28,15 +30,17 @@ _CITES_ITSELF = re.compile(
     re.I,
 )
 _PUBLISHED = re.compile(
-    rf"\b(?:Published(?: [Oo]nline)?|Available online|Publication date|Date of publication|Posted):? "
-    rf"(?:on )?(?:\d\d? )?(?:(?i:{_MONTH}) )?(?:\d\d?,? )?(\d{{4}})\b"
+    rf"\b(?:Published(?: [Oo]nline)?|Available online|Publication date|Date of publication|[Pp]osted(?: [Dd]ate)?):? "
+    rf"(?:on )?(?:\d\d? )?(?:(?i:{_MONTH}) )?(?:\d\d?(?:st|nd|rd|th)?,? )?(\d{{4}})\b"
 )
 _COPYRIGHT = re.compile(rf"(?:©|Ⓒ|ⓒ|\bCopyright:?)\s*(?:\(c\) )?(?:The Authors?(?:\(s\))?[.,]? )?{_YEAR}")
 _DATE_LINE = re.compile(rf"\(?(?:Dated?: )?(?:\d\d? )?{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? )?(\d{{4}})\)?", re.I)
 _STAMP = re.compile(rf"arXiv:({ARXIV_ID})(?:\s+\[[\w.-]+\])?\s+\d\d? [A-Z][a-z]{{2}} \d{{4}}|^arXiv: ?({ARXIV_ID})$")
 _DOI = re.compile(r"\b10\.\n?\d{4,9}\n?/\n?(?:[^\s\"]*[-./]\n(?=[a-z]*\d))?[^\s\"]+")
 _DOI_LINE = re.compile(r"(?:doi\b|digital object identifier|(?:https?://)?(?:dx\.)?doi\.org/)", re.I)
-_JOURNAL_LINE = re.compile(r"\bdoi\b|\bvol(?:ume|\.)|\bpp\.|\d+ ?\(\d+\)|\d{4}[,;] ?\d+|\(\d{4}\),? \d+", re.I)
+_JOURNAL_LINE = re.compile(
+    r"\bdoi\b|\bvol(?:ume|\.)|\bpp\.|\d+ ?\(\d+\)|\d{4}[,;] ?\d+|\(\d{4}\),? \d+|\d, \w?\d+(?:–\d+)? \(\d{4}\)", re.I
+)
 _DATA_DOI = re.compile(r"10\.(?:5281|6084|5061|17605|7910|13039)/")  # Zenodo, Figshare, Dryad, OSF, Dataverse, funders
 _VENUE = re.compile(
     r"(?:^|\. )((?:[a-z]{1,3} ?)?[A-Z][^\d.|,;:()]{3,80}?)"
@@ -68,14 +72,14 @@ def imprint(
     arxiv = next((stamp[1] or stamp[2] for stamp in stamps if stamp), None)
     doi_lines = [from_line(at, 2) for at, text in enumerate(texts) if _DOI_LINE.match(text)]
     dois = (_doi(found[0]) for text in (metadata, *doi_lines, *own) for found in _DOI.finditer(text))
-    venues = (_PROCEEDINGS.match(line) or _VENUE.search(line) for line in own_lines)
-    under_title = texts[lines.index(title_line) :][:12] if title_line in lines else []
-    return Reference(
-        year=_year(own_lines, texts, under_title, title, arxiv),
-        venue=next((venue[venue.lastindex or 0].strip() for venue in venues if venue), None),
-        doi=next((doi for doi in dois if not _DATA_DOI.match(doi) and not re.search(r"[nx]{5}", doi)), None),
-        arxiv=arxiv,
+    venues = (
+        _PROCEEDINGS.match(line) or _VENUE.search(line) for line in own_lines if "class files" not in line.lower()
     )
+    under_title = texts[lines.index(title_line) :][:12] if title_line in lines else []
+    doi = next((doi for doi in dois if not _DATA_DOI.match(doi) and not re.search(r"[nx]{5}", doi)), None)
+    cited = from_journal_lines([*(text for text in texts if doi and doi in text.lower()), *own_lines])
+    venue = cited.venue or next((venue[venue.lastindex or 0].strip() for venue in venues if venue), None)
+    return replace(cited, year=_year(own_lines, texts, under_title, title, arxiv), venue=venue, doi=doi, arxiv=arxiv)
 
 
 def from_text(first_page: str, stated_title: str) -> Reference:
@@ -92,7 +96,8 @@ def self_citation(last_page: Sequence[Line]) -> Reference:
         if re.match(r"(?i)(how to )?cite this (article|paper)", text):
             above = texts[at - 1 : at] if at and _DOI_LINE.match(texts[at - 1]) else []
             doi = _DOI.search("\n".join(above + texts[at : at + 4]))
-            return Reference(doi=_doi(doi[0]) if doi else None)
+            cited = from_journal_lines([" ".join(texts[at : at + 4])])
+            return replace(cited, venue=None, doi=_doi(doi[0]) if doi else None)
     return Reference()
 
 
@@ -100,7 +105,7 @@ def _year(own: list[str], page: list[str], under_title: list[str], title: str, a
     """From the best kind of evidence that the page has. Where that gives two years, the next kind must choose."""
     kinds = [
         _years(_IN_CITATION, (line for line in own if not _OTHER_DATE.search(line) and line not in title)),
-        _years(_PUBLISHED, page),
+        _years(_PUBLISHED, [*page, " ".join(own)]),
         {_arxiv_year(arxiv)} if arxiv else set(),
         _years(_COPYRIGHT, page),
         {int(date[1]) for date in map(_DATE_LINE.fullmatch, under_title) if date},

@@ -1,68 +1,93 @@
-"""A page as lines of text, each with its place and its size."""
+"""A page as lines of text, each with its place and its type."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from memoranda.documents.pdf.glyphs import Glyphs
+from memoranda.documents.pdf.geometry import Box
+from memoranda.documents.pdf.glyphs import BROKEN, Glyphs
 from memoranda.documents.pdf.marks import Edits, attach_accents, is_above, raise_exponents
 from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order
-from memoranda.text.clean import storable
+from memoranda.documents.pdf.words import Word, cleaned, read_words
 
-BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line, after which it starts no new line
-
-_LINE = re.compile(r"[^\r\n]+")
-_LINE_END = re.compile(rf"(?<=\S)(?:\r\n|{BROKEN})(?=[^\r\n])")
-_WORD = re.compile(r"[^\W\d_]{2}")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
 _PROSE = re.compile(r"(?: [a-z]+){4}")
-_VISIBLE = re.compile(r"\S")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_SHORT = 100  # characters; only such a line can be a heading or a list of names
+_LAST_LETTER = re.compile(r"(?<=[^\W\d_])[a-z](?![^\W\d_])")
+_BOLD = re.compile(r"(?i)bold|black|heavy|demi|medi(?!um)|bx|[-.]bi?\b|TB$")
 _TOP_LINES = 40
-_HIGHEST_MARK = 8  # points
+_LONGEST_LEAD = 12  # words
 
 
 @dataclass(frozen=True)
 class Line:
+    """Its place is in the frame in which it is upright."""
+
     text: str
     x: float = 0
     y: float = 0  # of the baseline, from the foot of the page
     size: float = 0  # 0 where it isn't known, as after OCR
     bold: bool = False
-    upright: bool = True
+    upright: bool = True  # as the page is shown
+    turn: int = 0
+    right: float = 0
+    font: str = ""  # of most of it
+    lead: int = 0  # how many words at its start are in one font, if another follows
+    lead_font: str = ""
+    words: tuple[Word, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y - 0.2 * self.size, self.right, self.y + 0.8 * self.size)
+
+    def keeping(self, words: Sequence[Word]) -> "Line":
+        if len(words) == len(self.words):
+            return self
+        lead = sum(word in words for word in self.words[: self.lead])
+        text, left, right = " ".join(word.text for word in words), words[0].left, words[-1].right
+        return replace(self, text=text, x=left, right=right, lead=lead, words=tuple(words))
 
 
-def read_lines(glyphs: Glyphs, *, title_page: bool = False) -> list[Line]:
-    text = glyphs.text
-    edits: Edits = {}
+def read_lines(glyphs: Glyphs, edits: Edits, page: Box, shown: int, *, title_page: bool = False) -> list[Line]:
+    """`shown` is the turn of the text that a viewer shows upright."""
     raise_exponents(glyphs, edits)
     attach_accents(glyphs, edits)
-    _mend_line_ends(glyphs, edits)
-    characters, unbroken = list(text), list(text)
+    characters = list(glyphs.text)
     for at, replacement in edits.items():
-        characters[at], unbroken[at] = replacement, "\n" if replacement.endswith("\n") else " "
+        characters[at] = replacement
     lines: list[Line] = []
-    for found in _LINE.finditer("".join(unbroken)):
-        start, stop = found.span()
-        if not (first := _VISIBLE.search(text, start, stop)):
-            continue
-        # A later word's second letter, since a line may start with a mark or a large capital.
-        word = _WORD.search(text, min(start + 6, (start + stop) // 2), stop) or _WORD.search(text, start, stop)
-        telling = word.end() - 1 if word else first.start()
-        opening, place = glyphs.place(first.start()), glyphs.place(telling)
-        if RIGHT_TO_LEFT.search(text, start, stop) and place.upright:
-            written = in_reading_order(glyphs, characters, start, stop, place.size)
-        else:
-            if title_page and len(lines) < _TOP_LINES and not _PROSE.search(text, start, stop):
-                _widen_gaps(glyphs, characters, start, stop, place.size)
-            written = "".join(characters[start : stop + 1])
-        bold = stop - start < _SHORT and glyphs.is_bold(telling)
-        size = round(max(place.size, opening.size if written.isupper() else 0), 1)  # small capitals
-        if written := _cleaned(written):
-            lines.append(Line(written, opening.x, opening.y, size, bold, place.upright))
+    for words in _on_baselines(read_words(glyphs, characters, page), characters):
+        first, start, stop = words[0], words[0].start, words[-1].stop
+        # A later word, since a line may start with a mark or a large capital.
+        lettered = [word for word in words if _LETTERS.search(word.text)] or words
+        telling = lettered[len(lettered) // 2]
+        text = cleaned("".join(characters[start:stop]))
+        if RIGHT_TO_LEFT.search(text) and not first.turn:
+            text = cleaned(in_reading_order(glyphs, characters, start, stop, telling.size))
+            words = list(_phrases(glyphs, characters, words))
+        elif title_page and len(lines) < _TOP_LINES and not _PROSE.search(text):
+            text = _with_tabs(glyphs, characters, words)
+        size = max(word.size for word in lettered) if text.isupper() else telling.size  # small capitals
+        font, lead, lead_font = _fonts(glyphs, lettered, words)
+        left, right = min(word.left for word in words), max(word.right for word in words)
+        upright, bold = first.turn == shown and not first.slanted, is_bold(font)
+        lines.append(
+            Line(
+                text,
+                left,
+                telling.y,
+                round(size, 1),
+                bold,
+                upright,
+                first.turn,
+                right,
+                font,
+                lead,
+                lead_font,
+                (*words,),
+            )
+        )
     return lines
 
 
@@ -74,36 +99,80 @@ def body_size(lines: Iterable[Line]) -> float:
     return sizes.most_common(1)[0][0] if sizes else 0
 
 
-def _mend_line_ends(glyphs: Glyphs, edits: Edits) -> None:
-    """PDFium ends a line after a raised or lowered character, and joins a broken word even to the page's footer."""
-    text = glyphs.text
-    for end in _LINE_END.finditer(text):
-        if end.start() in edits:
-            continue
-        if end[0] != BROKEN and glyphs.baseline(end.start() - 1) - glyphs.baseline(end.end()) > _HIGHEST_MARK:
-            continue
-        last, following = glyphs.place(end.start() - 1), glyphs.place(end.end())
-        if end[0] == BROKEN:
-            if last.y - following.y > 2.2 * last.size:
-                edits[end.start()] = "-\n"
-        elif last.size < following.size and abs(last.y - following.y) < 0.6 * following.size and last.upright:
-            gap = following.x - glyphs.advance(end.start() - 1)[1]
-            if -0.3 * following.size < gap < 0.8 * following.size:
-                edits[end.start()], edits[end.start() + 1] = "", " " if gap > 0.15 * following.size else ""
+def is_bold(font: str) -> bool:
+    return _BOLD.search(font) is not None
 
 
-def _widen_gaps(glyphs: Glyphs, characters: list[str], start: int, stop: int, size: float) -> None:
+def text_of(lines: Iterable[Line]) -> str:
+    return "\n".join(line.text for line in lines).replace(f"{BROKEN}\n", BROKEN)
+
+
+def _on_baselines(words: Iterable[Word], characters: list[str]) -> Iterator[list[Word]]:
+    """PDFium's own lines end at a raised or lowered character, and run on after a hyphen. Mends `characters` too."""
+    line: list[Word] = []
+    for word in words:
+        if line:
+            last, largest = line[-1], max(line[-3:], key=lambda word: word.size)
+            between = characters[last.stop : word.start]
+            ended, size, gap = "\n" in between, max(largest.size, word.size), word.left - last.right
+            level = word.turn == last.turn and abs(word.y - largest.y) < 0.55 * min(size, 1.5 * largest.size)
+            if word.slanted or last.slanted:
+                level = word.slanted == last.slanted and not ended
+            if not level or (ended and not -size < gap < (1000 if word.turn else 1) * size):
+                yield line
+                line = []
+            elif ended or not between:
+                touching = gap < 0.15 * size
+                characters[last.stop : word.start] = [""] * len(between)
+                if touching:
+                    last.text, last.right, last.stop = last.text + word.text, max(last.right, word.right), word.stop
+                    if word.size > last.size:
+                        last.y, last.size = word.y, word.size
+                    continue
+                characters[word.start] = f" {characters[word.start]}"
+            if line and last.text.endswith(BROKEN):  # the hyphen ended a cell, not a line
+                last.text, characters[last.stop - 1] = f"{last.text[:-1]}-", "-"
+        line.append(word)
+    if line:
+        yield line
+
+
+def _fonts(glyphs: Glyphs, lettered: list[Word], words: list[Word]) -> tuple[str, int, str]:
+    def font(word: Word) -> str:
+        letters = _LETTERS.search(glyphs.text, word.start, word.stop)
+        return glyphs.font(letters.start() if letters else word.start)
+
+    first, last = font(lettered[0]), font(lettered[-1])
+    if first == last and (not is_bold(first) or font(lettered[len(lettered) // 2]) == first):
+        return first, 0, first
+    others = (at for at, word in enumerate(words[: _LONGEST_LEAD + 1]) if word in lettered and font(word) != first)
+    lead = next(others, 0)
+    while lead > 1 and words[lead - 1] not in lettered and font(words[lead - 1]) != first:
+        lead -= 1
+    return font(lettered[len(lettered) // 2]), lead, first
+
+
+def _phrases(glyphs: Glyphs, characters: list[str], words: list[Word]) -> Iterator[Word]:
+    """Right-to-left words can only be put in order together, so all up to a wide gap count as one."""
+    ends = [at for at, (one, other) in enumerate(pairwise(words), 1) if one.box.gaps(other.box)[0] > 1.5 * one.size]
+    for start, stop in pairwise([0, *ends, len(words)]):
+        phrase = words[start:stop]
+        text = cleaned(in_reading_order(glyphs, characters, phrase[0].start, phrase[-1].stop, phrase[0].size))
+        left, right = min(word.left for word in phrase), max(word.right for word in phrase)
+        if text:
+            yield replace(phrase[0], text=text, left=left, right=right, stop=phrase[-1].stop)
+
+
+def _with_tabs(glyphs: Glyphs, characters: list[str], words: list[Word]) -> str:
     """Only a wide gap may part two authors' names, and only its height an affiliation's letter. Both get a tab."""
-    for letter in re.finditer(r"(?<=[^\W\d_])[a-z](?![^\W\d_])", glyphs.text[start:stop]):
-        at = start + letter.start()
-        if glyphs.baseline(at) > glyphs.baseline(at - 1) and is_above(glyphs.place(at), glyphs.place(at - 1)):
-            characters[at] = f"\t{characters[at]}"
-    for space in re.finditer(r"(?<=\S) +(?=\S)", glyphs.text[start:stop]):
-        before, after = start + space.start() - 1, start + space.end()
-        if glyphs.advance(after)[0] - glyphs.advance(before)[1] > 0.8 * size:
-            characters[before + 1] = "\t"
-
-
-def _cleaned(text: str) -> str:
-    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), storable(text))
-    return _UNPRINTABLE.sub("", text).strip()
+    start, stop = words[0].start, words[-1].stop
+    written = characters[start:stop]
+    for letter in _LAST_LETTER.finditer(glyphs.text, start, stop):
+        at = letter.start()
+        if at > start and is_above(glyphs.place(at), glyphs.place(at - 1)):
+            written[at - start] = f"\t{written[at - start]}"
+    for word, following in pairwise(words):
+        if following.left - word.right > 0.8 * max(word.size, following.size):
+            at = word.stop - start
+            written[at] = f"\t{written[at].strip()}"
+    return cleaned("".join(written))

@@ -11,32 +11,46 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 
 _RAISED = dict(zip("0123456789+-−–", SUPERSCRIPTS + "⁻⁻", strict=True))
 _NUMBER = re.compile(r"[-+−–]?[0-9]+(?:[-+−](?![0-9]))?")
+_EXPRESSION = re.compile(r"(?=\S*(?:[^\W\d_]|[/.]\w))[\w()/.+−–-]{2,}")
 _COMBINING = "\u0301\u0300\u0308\u0303\u0302\u0327\u030b\u030c\u0306\u0307\u030a\u0304\u0328"
 _ACCENTS = dict(zip("´`¨˜ˆ¸˝ˇ˘˙˚¯˛", _COMBINING, strict=True))
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
-_BETWEEN_MARKS = "0123456789,*∗†‡–-"
+_IN_EXPONENTS = "0123456789,*∗†‡–-−/("
 _LINE_CHARACTERS = 150
 _REACH = 12  # characters back to the text that an exponent is raised above, past others such as "1,2,"
 
 
 def raise_exponents(glyphs: Glyphs, edits: Edits) -> None:
-    """10 with a raised 6 becomes 10⁶, not 106. Marks of footnotes and affiliations are raised likewise."""
+    """10 with a raised 6 becomes 10⁶, not 106. Marks of footnotes and affiliations are raised likewise.
+
+    An exponent that is more than a whole number is written out: x^(1/2), e^(−2t).
+    """
     text = glyphs.text
     for number in _NUMBER.finditer(text):
         start, end = number.span()
+        if end - 1 in edits:
+            continue
         digit = end - 1 - (text[end - 1] not in "0123456789")
-        before = len(text[max(start - 3, 0) : start].rstrip()) + max(start - 3, 0) - 1
-        if before >= 0 and text[before] not in _BETWEEN_MARKS and glyphs.baseline(digit) <= glyphs.baseline(before):
-            continue  # as nearly all do
+        reach = max(start - _REACH, 0)
+        before = reach + len(text[reach:start].rstrip()) - 1
+        if before >= 0 and glyphs.baseline(digit) <= glyphs.baseline(before):
+            base_of_run = reach + len(text[reach:before].rstrip(_IN_EXPONENTS)) - 1
+            inner = text[before] in _IN_EXPONENTS or text[start] in "+-−"
+            if not inner or base_of_run < 0 or glyphs.baseline(digit) <= glyphs.baseline(base_of_run):
+                continue  # as nearly all do
         last = glyphs.place(digit)
         base = _base_before(glyphs, start, last)
         if base is None and end - start > 1 and is_above(last, first := glyphs.place(start)):
             base = first
         if base is None:
             continue
-        for at in range(start, end):
-            if is_above(glyphs.place(at), base):
-                edits[at] = _RAISED[text[at]]
+        run = _raised_run(glyphs, digit, base)
+        if _EXPRESSION.fullmatch(text, run.start, run.stop):
+            start = run.start
+            edits.update({at: text[at] for at in run})
+            edits[start], edits[run[-1]] = f"^({text[start]}", f"{text[run[-1]]})"
+        else:
+            edits.update({at: _RAISED[text[at]] for at in range(start, end) if is_above(glyphs.place(at), base)})
         # PDFium may take the step up for a new line.
         if text.endswith("\r\n", 0, start) and start in edits:
             edits[start - 2] = edits[start - 1] = ""
@@ -61,13 +75,26 @@ def attach_accents(glyphs: Glyphs, edits: Edits) -> None:
                 break
 
 
+def _raised_run(glyphs: Glyphs, at: int, base: Place) -> range:
+    def raised(other: int) -> bool:
+        near = 0 <= other < len(glyphs.text) and abs(other - at) < _REACH
+        return near and not glyphs.text[other].isspace() and is_above(glyphs.place(other), base)
+
+    start, stop = at, at + 1
+    while raised(start - 1):
+        start -= 1
+    while raised(stop):
+        stop += 1
+    return range(start, stop)
+
+
 def _base_before(glyphs: Glyphs, start: int, number: Place) -> Place | None:
     for at in range(start - 1, max(start - _REACH, -1), -1):
         if not glyphs.text[at].isspace():
             place = glyphs.place(at)
             if is_above(number, place) and 0 < number.x - place.x < _REACH * place.size:
                 return place
-            if abs(place.y - number.y) > 0.1 * number.size or glyphs.text[at] not in _BETWEEN_MARKS:
+            if abs(place.y - number.y) > 0.1 * number.size or abs(place.size - number.size) > 0.1 * number.size:
                 return None
     return None
 

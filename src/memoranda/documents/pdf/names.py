@@ -7,11 +7,11 @@ from memoranda.documents.pdf.marks import SUPERSCRIPTS
 from memoranda.documents.reference import PARTICLES, Author, folded
 from memoranda.text.words import STOP_WORDS
 
-_MARKS = rf"[\d{SUPERSCRIPTS}*∗⋆†‡§¶✉♠♣♦♥♢♡#]"
+_MARKS = rf"[\d{SUPERSCRIPTS}*∗⋆†‡§¶✉♠♣♦♥♢♡#^]"
 _BETWEEN = re.compile(rf"[,;&·•|\t]|\s(?:and|AND|et|und)\s|^and\s|{_MARKS}+|\([^()]*\)")
 _BY = re.compile(r"^(?:(?:written |prepared )?by|authors?:)\s+", re.I)
 _HONOURS = re.compile(
-    r"\b(?:(?:Dr|Prof)\.?|Ph\.?D\.?|M\.?D\.?(?= *(?:,|$))|MSc|MPH|(?:\w+ )?(?:Member|Fellow), IEEE)(?!\w)"
+    r"\b(?:(?:Dr|Prof)\.?|Ph\.?D\.?|M\.?D\.?(?= *(?:,|$))|[BMD]Sc|MPH|MBBS|MBChB|DPhil|PharmD|DrPH|FRC[A-Z]\w*|(?<=, )(?:RN|MS|MA|BS|BA|MBA|DO|DVM|DDS)(?= *(?:[,;]|$))|(?:\w+ )?(?:Member|Fellow), IEEE)(?!\w)"
 )
 _NAME_PART = re.compile(r"(?:[^\W\d_]+[-.'’]{0,2})+")
 _ORGANISATION = re.compile(
@@ -21,11 +21,13 @@ _ORGANISATION = re.compile(
 )
 # Words of subtitles, forms and addresses, which are capitalised as names are.
 _NO_NAME = re.compile(
-    r"\b(?:\w{3,}(?:tions?|ments?|ology|ical|ysis|ities|ness|ships?)|\w{5,}ing|study|report|review|survey|guide|notes?|"
+    r"\b(?:study|report|review|survey|guide|notes?|"
     r"draft|version|edition|volume|chapter|paper|article|thesis|manual|results?|data|models?|methods?|evidence|"
     r"anonymous|authors?|user|admin\w*|owner|unknown|editors?|street|road|usa|united|january|february|july|"
     r"september|october|november|december)\b"
 )
+_ABSTRACT_NOUN = re.compile(r"\b(?:\w{3,}(?:tions?|ments?|ology|ical|ysis|ities|ness|ships?)|\w{5,}ing)\b")
+_ORCID = re.compile(r"(?<=[a-z]) ?(?:ID|iD)\b|(?:https?://)?orcid\.org/\S+|[\ue000-\uf8ff]")  # its icon, or its link
 _ALSO_NAMES = {"he", "she", "an", "do", "so", "will", "can", "don", "my", "no", "to", "you", "her", "than", "more", "i"}
 
 
@@ -36,15 +38,18 @@ def names_in(text: str, *, listed: bool = False) -> Iterator[Author]:
         if (";" in text or " " not in turned[0].family) and all(_is_name(str(author)) for author in turned):
             yield from turned
             return
-    for piece in _BETWEEN.split(_HONOURS.sub("", _BY.sub("", text))):
+    pieces = _BETWEEN.split(_ORCID.sub("", _HONOURS.sub("", _BY.sub("", text))))
+    # Among people, Ann Browning and Bo Clements are people too.
+    among = sum(_is_name(piece.strip()) for piece in pieces) > 1
+    for piece in pieces:
         parts = piece.split()
         while parts and len(parts[-1]) == 1 and parts[-1].islower():  # the letter of an affiliation
             parts.pop()
         name = " ".join(parts)
-        if _is_name(name):
+        if _is_name(name, among=among):
             name = name.title() if name.isupper() else name
             yield Author(parts[-1], " ".join(parts[:-1])) if len(parts[-1]) == 1 else Author.parse(name)
-        elif len(name) > 3:
+        elif len(name) > 3 and (not among or is_affiliation(name) or len(parts) > 3):
             return
 
 
@@ -59,9 +64,11 @@ def is_affiliation(text: str) -> bool:
     return "@" in text or _ORGANISATION.search(folded(text)) is not None
 
 
-def _is_name(text: str) -> bool:
+def _is_name(text: str, *, among: bool = False) -> bool:
     parts = text.split()
     if not 2 <= len(parts) <= 5 or is_affiliation(text) or _NO_NAME.search(folded(text)):
+        return False
+    if _ABSTRACT_NOUN.search(folded(text)) and not among:
         return False
     if parts[0] in ("A", "The") or not parts[-1][0].isupper():
         return False

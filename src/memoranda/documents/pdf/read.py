@@ -6,18 +6,27 @@ from typing import Any
 
 from memoranda.documents.document import Document, Heading, Page
 from memoranda.documents.pdf import scans
-from memoranda.documents.pdf.broken_words import joined
+from memoranda.documents.pdf.drawings import Drawing, read_drawing
 from memoranda.documents.pdf.forms import with_answers
-from memoranda.documents.pdf.glyphs import Glyphs
+from memoranda.documents.pdf.geometry import Box
+from memoranda.documents.pdf.glyphs import BROKEN, Glyphs
+from memoranda.documents.pdf.headings import with_headings
 from memoranda.documents.pdf.imprint import imprint, self_citation
-from memoranda.documents.pdf.lines import BROKEN, Line, body_size, read_lines
+from memoranda.documents.pdf.layout import blocks_of
+from memoranda.documents.pdf.line_numbers import without_line_numbers
+from memoranda.documents.pdf.lines import Line, body_size, read_lines, text_of
+from memoranda.documents.pdf.marks import Edits
 from memoranda.documents.pdf.opening import opened
-from memoranda.documents.pdf.outline import bookmarks, printed_headings
+from memoranda.documents.pdf.outline import MOST_HEADINGS, bookmarks
+from memoranda.documents.pdf.paragraphs import Style
 from memoranda.documents.pdf.running_heads import running_heads
+from memoranda.documents.pdf.symbols import Symbols
 from memoranda.documents.pdf.title_page import title_and_authors
+from memoranda.documents.pdf.writing import written
 from memoranda.errors import InputError
 from memoranda.text.clean import storable
 
+_MOST_PAGES = 10_000
 _HEAD_PAGES = 3  # whose running heads are read for the journal and the year
 
 
@@ -28,7 +37,8 @@ class _Printed:
     page_count: int
     pages: list[list[Line]] = field(default_factory=list)
     raw: list[Page] = field(default_factory=list)
-    heights: list[float] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    drawings: list[Drawing] = field(default_factory=list)
     scanned: list[int] = field(default_factory=list)
 
 
@@ -43,22 +53,25 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
             remedy = "`memoranda import` reads it by OCR."
         raise InputError(f"is a PDF with no text layer, probably a scan. {remedy}")
 
+    printed.pages = without_line_numbers(printed.pages)
     size = body_size(line for lines in printed.pages for line in lines)
-    heads = running_heads(printed.pages, printed.heights, size)
+    heads = running_heads(printed.pages, printed.boxes, size)
     bodies = [[line for line in lines if line not in drop] for lines, drop in zip(printed.pages, heads, strict=True)]
     first_heads = [
         line for lines, own in zip(printed.pages[:_HEAD_PAGES], heads, strict=False) for line in lines if line in own
     ]
     metadata = printed.metadata
     title, authors, title_line = title_and_authors(bodies[0], first_heads, size, metadata["Title"], metadata["Author"])
-    title, *texts = joined([title, *("\n".join(line.text for line in lines) for lines in bodies)])
+    style = Style.of(bodies)
+    blocks = [blocks_of(*page, style) for page in zip(bodies, printed.drawings, printed.boxes, strict=True)]
+    title, texts, headings = written(title, with_headings(blocks, style, title, printed.bookmarks))
     stated = "\n".join(metadata[name] for name in ("doi", "Title", "Subject") if len(metadata[name]) < 200)
     found = imprint(bodies[0], title, title_line, first_heads, stated).filled_from(self_citation(printed.pages[-1]))
     return Document(
         title,
-        [Page(text.replace("\t", " "), number) for number, text in enumerate(texts, 1)],
+        [Page(text, number) for number, text in enumerate(texts, 1)],
         reference=replace(found, title=title, authors=authors),
-        outline=printed.bookmarks if len(printed.bookmarks) > 1 else printed_headings(bodies, size),
+        outline=printed.bookmarks if len(printed.bookmarks) > 1 else headings[:MOST_HEADINGS],
         scanned=[number for number in printed.scanned if number not in recognised],
         recognised=recognised,
         page_count=printed.page_count,
@@ -68,20 +81,27 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
 
 def _printed(data: bytes, first_pages: int | None) -> _Printed:
     with opened(data) as pdf:
+        if len(pdf) > _MOST_PAGES:
+            raise InputError(f"has {len(pdf):,} pages, and a PDF may have {_MOST_PAGES:,}. Split it.")
+        symbols = Symbols()
         printed = _Printed(
             {name: _stated(pdf, name) for name in ("Title", "Author", "Subject", "doi")}, bookmarks(pdf), len(pdf)
         )
         for index in range(len(pdf))[:first_pages]:
             with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
                 glyphs = Glyphs(layer)
-                lines = read_lines(glyphs, title_page=index == 0)
+                box = Box(*page.get_bbox())
+                edits: Edits = {}
+                symbols.mend(page, glyphs, edits)
+                lines = read_lines(glyphs, edits, box, page.get_rotation() // 90, title_page=index == 0)
                 printed.raw.append(Page(storable(glyphs.text).replace("\r\n", "\n").replace(BROKEN, "-\n"), index + 1))
                 if scans.is_scanned(page, lines):
                     printed.scanned.append(index + 1)
                 printed.pages.append(with_answers(lines, page, pdf.formenv) if pdf.formenv else lines)
                 if printed.pages[-1] != lines:  # one form, filled in differently, is another document
-                    printed.raw.append(Page("\n".join(line.text for line in printed.pages[-1])))
-                printed.heights.append(page.get_height())
+                    printed.raw.append(Page(text_of(printed.pages[-1])))
+                printed.boxes.append(box)
+                printed.drawings.append(read_drawing(page))
     return printed
 
 

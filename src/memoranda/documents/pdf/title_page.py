@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memoranda.documents.pdf.lines import BROKEN, Line
+from memoranda.documents.pdf.glyphs import BROKEN
+from memoranda.documents.pdf.lines import Line, text_of
 from memoranda.documents.pdf.marks import SUPERSCRIPTS
 from memoranda.documents.pdf.names import is_affiliation, names_in, shows_people
 from memoranda.documents.pdf.outline import SECTION_NAME
@@ -21,8 +22,11 @@ _BANNER = re.compile(
     r"|(?:the |\w+ )?(?:journal|proceedings|transactions|annals) o[fn] .*|arxiv .*|.*\bissn\b.*",
 )
 _NOTE_MARK = re.compile(r"(?:\s*[*∗†‡⋆☆✩]+|\s[a-e]\))$")
+_AFTER_BYLINE = re.compile(
+    r"(?i)key ?words|posted|(?:research|short|method) (?:article|report)$|supervis|advis[eo]r|edit(?:ed|or)"
+)
 _TITLE_LINES = 8
-_BYLINE_LINES = 25
+_BYLINE_LINES = 80
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def _blocks(lines: Sequence[Line]) -> Iterator[_Block]:
             if alike and in_style and -1 < last.y - lines[end].y < 2.1 * first.size:
                 continue
         if end - start <= _TITLE_LINES:
-            text = re.sub(r"(?<=\w-)\n", "", "\n".join(line.text for line in lines[start:end]))
+            text = re.sub(r"(?<=\w-)\n", "", text_of(lines[start:end]))
             text = re.sub(rf"(?<=[^\W\d_]{{4}})[{SUPERSCRIPTS}]$", "", _NOTE_MARK.sub("", text))
             yield _Block(" ".join(text.split()), first, end)
         start = end
@@ -131,16 +135,18 @@ def _byline(lines: Sequence[Line]) -> list[Author]:
     rows = [texts[start]]
     for at in range(start + 1, len(lines)):
         text = texts[at]
-        if SECTION_NAME.match(text):
+        if SECTION_NAME.match(text) or _AFTER_BYLINE.match(text):
             break
         if not _alike(lines[at], lines[start]):
             if len(text) > 90 and not is_affiliation(text):
                 break
+        elif rows[-1].endswith("-"):
+            rows[-1] = rows[-1][: -1 if text[0].islower() else None] + text
         elif "," in rows[-1] and len(rows[-1].rpartition(",")[2].split()) == 1 and not is_affiliation(rows[-1]):
             rows[-1] += f" {text}"  # the line ended in the middle of a name
         elif any(names_in(text)) and (not is_affiliation(text) or text.partition(",")[0].isupper()):
             rows.append(text)
-        elif "@" not in "".join(texts[at : at + 3]):
+        elif not is_affiliation(text) and "@" not in "".join(texts[at : at + 3]) and len(text) > 8:
             break
     return list(dict.fromkeys(name for row in rows for name in names_in(row)))
 

@@ -1,0 +1,1 @@
+"""Tables: where they stand on a page, and their columns and rows."""

@@ -1,0 +1,98 @@
+"""A page's words, each with its place, in the order in which the file prints them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memoranda.documents.pdf.geometry import Box, Frame
+from memoranda.documents.pdf.glyphs import BROKEN, Glyphs, Place
+from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT
+from memoranda.text.clean import storable
+
+_TOKEN = re.compile(
+    rf"\.{{4,}}|(?:[^\s{BROKEN}.]+|\.(?!\.{{3}}))+{BROKEN}?|{BROKEN}"
+)  # dots that lead the eye go apart
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(eq=False, slots=True)
+class Word:
+    """Its place is in the frame in which it is upright."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # of the baseline
+    size: float
+    turn: int = 0
+    slanted: bool = False
+    start: int = 0  # among the page's characters
+    stop: int = 0
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.y - 0.2 * self.size, self.right, self.y + 0.8 * self.size)
+
+
+def read_words(glyphs: Glyphs, characters: list[str], page: Box) -> Iterator[Word]:
+    """`characters` are the glyphs' own, mended. One that is empty parts no words."""
+    frames = [Frame(page, turn) for turn in range(4)]
+    place, height = Place(0, 0, 0, False), 0.0
+
+    def word_at(start: int, stop: int) -> Word:
+        nonlocal place, height
+        first, last = glyphs.room(start), glyphs.room(stop - 1)
+        # Most words stand as the one before.
+        if not (place.upright and abs(first.height - height) < 0.2 * height and glyphs.baseline(start) == place.y):
+            place, height = glyphs.place(start), first.height
+        if stop - start > 1 and (place.turn or abs(last.height - height) > 0.2 * height):
+            other = glyphs.place(stop - 1)
+            if not other.size <= place.size < 1.8 * other.size:  # it starts with a mark or a large capital
+                place, height = other, last.height
+        frame = frames[place.turn]
+        if place.turn:
+            first, last = frame.box(first), frame.box(last)
+        shift = 0 if place.turn else page.left
+        left, right = min(first[0], last[0]) - shift, max(first[2], last[2]) - shift
+        text, y = cleaned("".join(characters[start:stop])), frame.point(place.x, place.y)[1]
+        return Word(text, left, right, y, place.size or 1, place.turn, place.slanted, start, stop)
+
+    for token in _TOKEN.finditer("".join([character[:1] or "_" for character in characters])):
+        start, stop = token.span()
+        while start < stop and not characters[start]:
+            start += 1
+        while start < stop and not characters[stop - 1]:
+            stop -= 1
+        if start == stop:
+            continue
+        word = word_at(start, stop)
+        room = (0.6 * (stop - start) + 0.5) * word.size
+        if word.right - word.left > room and not word.slanted and not RIGHT_TO_LEFT.search(word.text):
+            parts = list(_parted(glyphs, characters, word, frames[word.turn]))
+            if len(parts) > 1:
+                yield from (part for span in parts if (part := word_at(*span)).text)
+                continue
+        if word.text:
+            yield word
+
+
+def cleaned(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), storable(text))
+    return _UNPRINTABLE.sub("", text).strip()
+
+
+def _parted(glyphs: Glyphs, characters: list[str], word: Word, frame: Frame) -> Iterator[tuple[int, int]]:
+    """Some programs reach a table's next cell by spacing out the letters, and PDFium then sees one word."""
+    start, stop, edge = word.start, word.start, None
+    for at in range(word.start, word.stop):
+        if characters[at]:
+            room = frame.box(glyphs.room(at))
+            if edge is not None and room.left - edge > 0.6 * word.size:
+                yield start, stop
+                start = at
+            stop, edge = at + 1, room.right
+    yield start, stop
