@@ -13,6 +13,8 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from pypdfium2 import PdfDocument
+
 from memoranda.documents.read import read_document
 from memoranda.errors import InputError
 
@@ -20,14 +22,14 @@ LONG = 100  # characters of a sentence
 
 
 def plain(text):
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+    """Without accents, which pdftotext may leave apart from their letters."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold().replace("ı", "i"))
 
 
-def count(printed, pages):
+def count(printed, texts):
     found = Counter()
-    texts = {page.number: plain(page.text) for page in pages}
     for number, theirs in enumerate(printed, 1):
-        ours = texts.get(number, "")
+        ours = plain(texts.get(number, ""))
         sentences = [
             plain(one) for one in re.split(r"(?<=[.!?])\s+|\n\n", theirs) if len(one) >= LONG and one[-1] == "."
         ]
@@ -52,7 +54,9 @@ def main():
         pages += document.page_count
         tables += sum(page.text.count("\n| --- |") for page in document.pages)
         poppler = subprocess.run(["pdftotext", "-q", path, "-"], capture_output=True, encoding="utf-8", check=True)
-        for total, read in zip(counts.values(), (document.pages, document.raw), strict=True):
+        ours = {page.number: page.text for page in document.pages}
+        unmended = {at: page.get_textpage().get_text_range() for at, page in enumerate(PdfDocument(data), 1)}
+        for total, read in zip(counts.values(), (ours, unmended), strict=True):
             total.update(count(poppler.stdout.split("\f"), read))
     if not pages:
         parser.error("the folder has no PDF that can be read")

@@ -8,12 +8,13 @@ _NUMBER = (
     r"(?:\s*$|\s*[:|—–]|\.(?!\d)|\s+-\s|\s+\((?i:cont)|\s+(?![a-zà-ÿ(]|\W))"
 )
 _BEFORE = r"(?i:(?:supplementa(?:ry|l)|extended data|appendix|online) )?"
-TABLE_CAPTION = re.compile(
-    rf"{_BEFORE}(?:tABLE|e?T(?i: ?a ?b ?l ?e|ableau|abelle|abla|abela|abella|abel|ab)|E(?i:xhibit)|Cuadro|Таблица|表){_NUMBER}"
+_TABLE = r"(?=e?T|tA|[ECТ表])(?i:e?t ?a ?b ?l ?e|tableau|tabell?[ae]|tabla|tabel|tab|exhibit|cuadro|таблица|表)"
+_FIGURE = (
+    r"(?=e?F|[ACGSР图図])(?i:e?f ?i ?g ?u ?r ?e|figura|figuur|fig|abb(?:ildung)?|"
+    r"chart|scheme|graph|рис(?:унок)?|图|図)"
 )
-FIGURE_CAPTION = re.compile(
-    rf"{_BEFORE}(?:e?F(?i: ?i ?g ?u ?r ?e|igura|iguur|ig)|Abb(?:ildung)?|Chart|Scheme|Graph|Рис(?:унок)?|图|図){_NUMBER}"
-)
+TABLE_CAPTION = re.compile(_BEFORE + _TABLE + _NUMBER)
+FIGURE_CAPTION = re.compile(_BEFORE + _FIGURE + _NUMBER)
 
 
 def is_caption(text: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from memoranda.documents.pdf.glyphs import BROKEN
-from memoranda.documents.pdf.journal_line import from_journal_lines
+from memoranda.documents.pdf.journal_line import NO_JOURNAL, from_journal_lines
 from memoranda.documents.pdf.lines import Line
 from memoranda.documents.pdf.title_page import NO_TITLE
 from memoranda.documents.reference import ARXIV_ID, Reference
@@ -72,9 +72,7 @@ def imprint(
     arxiv = next((stamp[1] or stamp[2] for stamp in stamps if stamp), None)
     doi_lines = [from_line(at, 2) for at, text in enumerate(texts) if _DOI_LINE.match(text)]
     dois = (_doi(found[0]) for text in (metadata, *doi_lines, *own) for found in _DOI.finditer(text))
-    venues = (
-        _PROCEEDINGS.match(line) or _VENUE.search(line) for line in own_lines if "class files" not in line.lower()
-    )
+    venues = (_PROCEEDINGS.match(line) or _VENUE.search(line) for line in own_lines if not NO_JOURNAL.search(line))
     under_title = texts[lines.index(title_line) :][:12] if title_line in lines else []
     doi = next((doi for doi in dois if not _DATA_DOI.match(doi) and not re.search(r"[nx]{5}", doi)), None)
     cited = from_journal_lines([*(text for text in texts if doi and doi in text.lower()), *own_lines])

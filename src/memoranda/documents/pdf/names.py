@@ -11,7 +11,9 @@ _MARKS = rf"[\d{SUPERSCRIPTS}*∗⋆†‡§¶✉♠♣♦♥♢♡#^]"
 _BETWEEN = re.compile(rf"[,;&·•|\t]|\s(?:and|AND|et|und)\s|^and\s|{_MARKS}+|\([^()]*\)")
 _BY = re.compile(r"^(?:(?:written |prepared )?by|authors?:)\s+", re.I)
 _HONOURS = re.compile(
-    r"\b(?:(?:Dr|Prof)\.?|Ph\.?D\.?|M\.?D\.?(?= *(?:,|$))|[BMD]Sc|MPH|MBBS|MBChB|DPhil|PharmD|DrPH|FRC[A-Z]\w*|(?<=, )(?:RN|MS|MA|BS|BA|MBA|DO|DVM|DDS)(?= *(?:[,;]|$))|(?:\w+ )?(?:Member|Fellow), IEEE)(?!\w)"
+    r"\b(?:(?:Dr|Prof)\.?|Ph\.?D\.?|M\.?D\.?(?= *(?:,|$))|[BMD]Sc|MPH|"
+    r"MBBS|MBChB|DPhil|PharmD|DrPH|FRC[A-Z]\w*|(?<=, )(?:RN|MS|MA|BS|BA|MBA|DO|DVM|DDS)(?= *(?:[,;]|$))|"
+    r"(?:\w+ )?(?:Member|Fellow), IEEE)(?!\w)"
 )
 _NAME_PART = re.compile(r"(?:[^\W\d_]+[-.'’]{0,2})+")
 _ORGANISATION = re.compile(

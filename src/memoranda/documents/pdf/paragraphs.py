@@ -103,6 +103,8 @@ def _goes_on(paragraph: Sequence[Line], line: Line, near: Iterable[Line], style:
     centred = abs(last.x + last.right - line.x - line.right) < size and abs(last.x - line.x) > size / 2
     if centred and not ended:
         return True
+    if len(paragraph) == 1 and last.right - last.x < 11 * size and text[0].isupper() and not large:
+        return False  # narrower than any column
     indent = line.x - last.x
     if len(paragraph) > 1 and abs(indent) > 0.6 * size:  # a first line, indented or hanging
         return not ended and not short and indent > 0

@@ -93,6 +93,8 @@ def _typed_title(lines: Sequence[Line]) -> _Block | None:
     """In a typescript, only the names below it show a line to be the title."""
     for end in (1, 2) if len(lines) > 3 else ():
         text = " ".join(line.text for line in lines[:end])
+        if SECTION_NAME.fullmatch(lines[end - 1].text):
+            break
         if shows_people(lines[end].text) and _may_be_title(text) and not text.endswith((".", ",", ":")):
             return None if shows_people(text) else _Block(" ".join(text.split()), lines[0], end)
     return None
