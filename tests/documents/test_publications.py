@@ -33,7 +33,8 @@ ARTICLE = """<?xml version="1.0"?><!DOCTYPE article SYSTEM "JATS.dtd" [{entities
 <mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>0.5</mml:mn></mml:msup></mml:math></alternatives></disp-formula>
 <list list-type="order"><list-item><p>Cut.</p></list-item></list>
 <table-wrap><label>Table 1</label><caption><p>Depths.</p></caption><table><thead><tr><th rowspan="2">Site</th>
-<th colspan="2">Depth</th></tr><tr><th>May</th><th>June</th></tr></thead><tbody><tr><td>Fen</td><td/><td>4.2</td></tr>
+<th colspan="2">Depth</th></tr><tr><th>May</th><th>June</th></tr></thead><tbody><tr><td>Fen</td><td/>
+<td>4.2<xref ref-type="table-fn">1</xref></td></tr>
 </tbody></table><table-wrap-foot><fn><label>a</label><p>In metres.</p></fn></table-wrap-foot></table-wrap>
 <fig><label>Figure 1.</label><caption><title>A core.</title><p>To scale.</p></caption><graphic/></fig>
 </sec></sec></body>
@@ -82,7 +83,7 @@ def test_a_jats_article_gives_its_reference_and_its_structure():
         "(1) x^0.5",
         "1. Cut.",
         "Table 1. Depths.",
-        "| Site | Depth |  |\n| --- | --- | --- |\n|  | May | June |\n| Fen |  | 4.2 |",
+        "| Site | Depth |  |\n| --- | --- | --- |\n|  | May | June |\n| Fen |  | 4.2¹ |",
         "a In metres.",
         "Figure 1. A core. To scale.",
         "## References",

@@ -166,3 +166,7 @@ def test_a_zip_bomb_is_refused_unopened(monkeypatch, part):
     monkeypatch.setattr("memoranda.documents.package.MOST_TEXT_MEGABYTES", 1)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
         read_document(zipped({part: " " * 2_000_000}), "a")
+
+
+def test_control_characters_in_html_harm_nothing():
+    assert html_text("<p>a\x0cb&#1;<del>x</del>c</p><h2>d&#2;</h2>") == "a b c\n\n## d"

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from memoranda.documents.bibliography.listed import stated
 from memoranda.documents.document import Document, Page
-from memoranda.documents.markup import HEADINGS, drop, drop_unseen, markdown_of, parse
+from memoranda.documents.markup import HEADINGS, markdown_of, parse
 from memoranda.documents.package import Package, attribute
 from memoranda.documents.reference import Author, Reference, bare_doi
 from memoranda.errors import InputError
@@ -46,8 +46,8 @@ def read_epub(package: Package) -> Document:
 
 def _chapter(data: bytes) -> str:
     page = parse(_CLOSED_AT_ONCE.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", html_to_unicode(None, data)[1]))
-    drop_unseen(page)
-    drop(page.xpath(_PAGE_NUMBERS))
+    for number in page.xpath(_PAGE_NUMBERS):
+        number.set("hidden", "")
     if page.find(".//h1") is not None:  # the book's title is the only one of that level
         for heading in list(page.iter(*HEADINGS[:-1])):
             heading.tag = f"h{int(heading.tag[1]) + 1}"

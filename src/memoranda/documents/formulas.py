@@ -29,6 +29,9 @@ def _office(element: etree._Element) -> str:
         return element.text or ""
     if name.endswith("Pr") or name in ("del", "moveFrom"):
         return ""
+    marks = (mark for mark in element.iterfind("{*}rPr/*") if local_name(mark) in ("strike", "dstrike", "vanish"))
+    if any(attribute(mark) not in ("0", "false", "off") for mark in marks):
+        return ""
     children = [(local_name(child), _office(child)) for child in element]
     part = dict.fromkeys(("e", "sub", "sup", "num", "den", "deg", "lim", "fName"), "") | dict(children)
     items = [text for kind, text in children if kind in ("e", "mr", "oMath")]

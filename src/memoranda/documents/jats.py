@@ -9,7 +9,7 @@ from lxml import etree, html
 from memoranda.documents.bibliography.listed import stated
 from memoranda.documents.document import Document, Page
 from memoranda.documents.formulas import mathml
-from memoranda.documents.markup import markdown_of
+from memoranda.documents.markup import mark_up, markdown_of, plain_text
 from memoranda.documents.package import local_name, parse_xml
 from memoranda.documents.reference import Author, Reference
 from memoranda.errors import InputError
@@ -52,6 +52,7 @@ def read_jats(data: bytes) -> Document:
     page = html.Element("div")
     _add(page, "h1", reference.title)
     _add(page, "p", ", ".join(map(str, reference.authors)))
+    _add(page, "p", "; ".join(map(_affiliation, article.iterfind("front/article-meta//aff"))))
     for part in article.xpath("front/article-meta/*[self::abstract or self::trans-abstract]"):
         _convert(part, page, 1)
     _add(page, "p", f"Keywords: {', '.join(reference.keywords)}" if reference.keywords else "")
@@ -98,6 +99,8 @@ def _convert(element: etree._Element, parent: html.HtmlElement, level: int) -> N
         skipped, tag = _UNSEEN | {"label", "caption"}, "div"
         label, caption = _joined(element, "label"), _joined(element, "caption")
         _add(parent, "p", f"{label}{'.' * bool(caption and label[-1:].isalnum())} {caption}")
+    elif name == "xref" and _is_raised(element):
+        tag = "sup"
     elif name == "list":
         tag = "ol" if element.get("list-type") == "order" else "ul"
     made = _add(parent, tag, element.text or "")
@@ -109,13 +112,22 @@ def _convert(element: etree._Element, parent: html.HtmlElement, level: int) -> N
             _add(made, "span", tail)
 
 
+def _is_raised(link: etree._Element) -> bool:
+    """Publishers leave it to their style sheets to raise a note's mark, which would otherwise join a number."""
+    previous = link.getprevious()
+    before = (link.getparent().text if previous is None else previous.tail) or ""
+    touches = before[-1:].isalnum() or before.endswith((".", "%", ")"))
+    return link.get("ref-type") in ("bibr", "fn", "table-fn") and touches and not link.xpath("sup | ancestor::sup")
+
+
 def _text(element: etree._Element) -> str:
     """On one line."""
     if not len(element) and element.tag not in ("sup", "tex-math", *_UNSEEN):
         return " ".join((element.text or "").split())
     holder = html.Element("div")
     _convert(element, holder, 1)
-    return " ".join(markdown_of(holder).split())
+    mark_up(holder)
+    return " ".join(plain_text(holder).split())
 
 
 def _joined(element: etree._Element, *paths: str) -> str:
@@ -139,6 +151,11 @@ def _spaced(element: etree._Element) -> str:
         if not bare:
             pieces[-1] += child.tail or ""
     return " ".join("".join(pieces).split())
+
+
+def _affiliation(element: etree._Element) -> str:
+    etree.strip_elements(element, "label", "sup", "institution-id", with_tail=False)
+    return _spaced(element)
 
 
 def _reference(article: etree._Element) -> Reference:

@@ -36,6 +36,11 @@ def parse(source: str) -> html.HtmlElement:
 
 def drop_unseen(page: html.HtmlElement) -> None:
     """What is hidden or struck out. A formula is often hidden beside a picture of itself, so that stays."""
+    for element in page.iter(etree.Element):
+        if _CONTROLS.search(element.text or ""):
+            element.text = _CONTROLS.sub(" ", element.text)
+        if _CONTROLS.search(element.tail or ""):
+            element.tail = _CONTROLS.sub(" ", element.tail)
     styled = [element for element in page.xpath("//body//*[@style]") if _HIDING_STYLE.search(element.get("style"))]
     drop([element for element in page.xpath(_UNSEEN) + styled if not _only_wraps_formula(element)])
 
@@ -47,7 +52,8 @@ def drop(elements: list[html.HtmlElement]) -> None:
 
 
 def markdown_of(root: html.HtmlElement) -> str:
-    """It changes the tree."""
+    """What a person sees of it. It changes the tree."""
+    drop_unseen(root)
     mark_up(root)
     return plain_text(root)
 
@@ -112,7 +118,7 @@ def _only_wraps_formula(element: html.HtmlElement) -> bool:
 
 def _replace(element: html.HtmlElement, tag: str, text: str) -> None:
     element.clear(keep_tail=True)
-    element.tag, element.text = tag, _CONTROLS.sub(" ", text)
+    element.tag, element.text = tag, text
 
 
 def _one_line(element: html.HtmlElement) -> str:
@@ -133,7 +139,7 @@ def _number(items: html.HtmlElement) -> None:
         opens_block = not (first.text or "").strip() and len(first) and first[0].tag in _PARAGRAPHS
         if not opens_block and any(map(str.strip, item.itertext())):
             mark = f"{number}." if items.tag == "ol" else "-"
-            first.text = f"{mark} {_CONTROLS.sub(' ', first.text or '')}"
+            first.text = f"{mark} {first.text or ''}"
         number += 1
 
 

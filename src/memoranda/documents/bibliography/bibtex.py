@@ -66,6 +66,7 @@ _SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
 _BALANCED = re.compile(r"(?:[^{}\\]|\\[^{}]|\{(?:[^{}\\]|\\[^{}]|\{[^{}\\]*+\})*+\})*+")
 _FILE_ESCAPE = re.compile(r"\{?\\([:;\\_&%#$])\}?")
 _NAME_PART = re.compile(r"\b(family|given|prefix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
+_INHERITED_CHARACTERS = 2000  # of a field that every entry of a volume takes from it
 _PARAGRAPHS = re.compile(r"\n\s*\n")
 
 
@@ -94,7 +95,9 @@ def _listed(entry: RawEntry, parents: Mapping[str, RawEntry]) -> Listed:
         given = {name.lower(): text for name, text in parent.fields}
         given.setdefault("booktitle", given.get("title", ""))
         inherited = ("year", "date", "booktitle", "publisher", "editor", "address", "series")
-        fields += [(name, given[name]) for name in inherited if name in given and name not in raw]
+        fields += [
+            (name, given[name][:_INHERITED_CHARACTERS]) for name in inherited if name in given and name not in raw
+        ]
         fields, raw = [field for field in fields if field[0] != "crossref"], dict(fields)
     record = Record(
         "bibtex", (field for name, text in fields if name not in ("author", "editor") for field in _decoded(name, text))

@@ -10,12 +10,9 @@ _START = re.compile(r"^[ \t]*%.*|@[ \t]*([A-Za-z]+)\s*[{(]", re.M)
 _NEXT_ENTRY = re.compile(r"\n[ \t]*@[A-Za-z]+[ \t]*[{(]")
 _GAP = re.compile(r"(?:[\s,]++|%.*+)*+")
 _SPACE = re.compile(r"(?:\s++|%.*+)*+")
-# A key runs up to the comma before the first field. Scopus puts spaces and commas in its keys.
-_KEY = re.compile(
-    r"\s*([^=\n]{0,300}?)\s*(?:,(?=(?:[\s,]++|%.*+)*+(?:[^\s,={}]++[\w ]{0,30}=|[})]))|(?=[})]\s*(?:@|\Z)))"
-)
-_NAME = re.compile(r"([^\s,={}\"#%][^\n,={}\"#%]{0,100}?)\s*=")
-_BARE = re.compile(r"[^\s,#%{}()\"]+(?:[ \t]+[^\s,#%{}()\"=]+(?![^,\n]*=))*")
+_KEY_LINE = re.compile(r"(?:[^=\n{}%]|(?<=\w)%|\{(?:[^=\n{}]|\{[^=\n{}]{0,9}\}){0,20}\}){0,300}+")
+_NAME = re.compile(r"([^\s,={}\"#%][^\n,={}\"#%]{0,100}+)\s*+=")
+_BARE = re.compile(r'[^\s,#%{}()"]++(?:[ \t]++[^\s,#%{}()"=]++(?![ \t]*+=))*+')
 _BRACE_OR_QUOTE = re.compile(r'\\[\\{}"]|[{}"]')
 _MOST_CHARACTERS = 1_000_000  # that strings may add to a file beyond ten times its size
 
@@ -61,8 +58,14 @@ class _Parser:
         self.strings: dict[str, str] = {}
 
     def key(self) -> str:
-        found = self._take(_KEY)
-        return found[1] if found else ""
+        """It runs up to the comma before the first field. Scopus puts spaces and commas in its keys."""
+        self._take(_SPACE)
+        line = self._take(_KEY_LINE)
+        key = line[0] if line else ""
+        if self._next() == "=":
+            key, _, field = key.rpartition(",")
+            self.at -= len(field)
+        return key.strip(" \t,")
 
     def skip_comment(self) -> None:
         self.at -= 1
@@ -80,7 +83,7 @@ class _Parser:
                 return fields
             if not (name := self._take(_NAME)):
                 raise _Broken
-            fields.append((name[1], self._value()))
+            fields.append((name[1].rstrip(), self._value()))
 
     def _value(self) -> str:
         parts = []

@@ -153,7 +153,7 @@ class _Reader:
         match name:
             case "t":
                 return without_private(as_drawn(element.text or "", run.get("font")))
-            case "sym":
+            case "sym" | "symEx":
                 symbol = chr(int(attribute(element, "char") or "20", 16))
                 return without_private(as_drawn(symbol, attribute(element, "font")))
             case "oMath" | "oMathPara":
