@@ -19,6 +19,7 @@ from memoranda.memory.types import Turn
 
 _SAME_DOCUMENT = 0.6  # the share of the stored text that the file holds
 _ANOTHER_DOCUMENT = 0.2
+_MOSTLY_LOST = 0.8  # the rest of such a turn is scraps that happen to be stored too
 _STORED = 0.6  # the least share of a sentence that two readers agree on
 _TELLING_PAGE = 400  # characters; a cover sheet or a blank page may be another paper's too
 
@@ -102,8 +103,11 @@ def _missing_from_pages(entries: Sequence[Entry], stored: list[Turn]) -> list[st
     """A page was one turn, unless a reference list began or ended on it."""
     numbers = {turn.checked.get("page") for turn in stored}
     listing = {each.details.get("page") for each in (*stored, *entries) if each.mark} & numbers
-    whole = [entry.text for entry in entries if entry.details.get("page") not in numbers]
-    return whole + _missing([entry.text for entry in entries if entry.details.get("page") in listing], stored)
+    gone = [entry.text for entry in entries if entry.details.get("page") not in numbers]
+    for entry in (entry for entry in entries if entry.details.get("page") in listing):
+        missing = _missing([entry.text], [turn for turn in stored if turn.details.get("page") == entry.details["page"]])
+        gone += [entry.text] if sum(map(len, missing)) > _MOSTLY_LOST * len(entry.text) else missing
+    return gone
 
 
 def _missing(texts: Sequence[str], stored: list[Turn]) -> list[str]:

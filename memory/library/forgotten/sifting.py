@@ -14,6 +14,7 @@ from memoranda.memory.library.forgotten.cards import card_without
 from memoranda.memory.library.forgotten.prints import TILE, Lettered, Unit, codes_in, letters_of
 from memoranda.memory.library.forgotten.units import Span, runs_on, without
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.types import Turn
 from memoranda.text.words import UNSPACED_RUN, words
 
 _SAME_DOCUMENT = 0.6  # the share of text that shows it, under another name
@@ -31,11 +32,15 @@ class Remainder:
     lost: list[str] = field(default_factory=list, repr=False)  # the letters of each unit that was taken
     lost_opening: bool = False  # its first page or section, from which its title and authors are read
 
+    def holds(self, text: str) -> bool:
+        """Whether it has a phrase that was forgotten from this document."""
+        return _holds(text, self.phrases)
+
     def cleared(self, card: Card) -> Card:
         """Without the details that would say it all the same."""
         if not self.taken and not self.phrases:
             return card
-        kept = card_without(card, lambda text: _holds(text, self.phrases)) if self.phrases else card.model_copy()
+        kept = card_without(card, self.holds) if self.phrases else card.model_copy()
         lost = set(self.lost)
         kept.outline = [heading for heading in kept.outline if letters_of(heading.title) not in lost]
         if self.lost_opening:
@@ -66,13 +71,9 @@ def unforgotten(tx: Transaction, document: ImportedSession, session: str) -> Rem
     if not found and not phrases:
         return Remainder(document.entries)
 
-    stored = Lettered(turn.text for turn in tx.turns.of(session))
-    held = {unit.print for unit in stored.units}
-    gone = {
-        unit
-        for unit in set[Unit]().union(*(units for _, units in found))
-        if unit.print not in held and (len(unit.letters) < TILE or unit.letters not in stored.letters)
-    }
+    gone = set(
+        _unless_stored(set[Unit]().union(*(units for _, units in found)), document.entries, tx.turns.of(session))
+    )
     phrases += (burial.phrase for burial, _ in found if burial.phrase)
     remainder = _without(document, gone, phrases)
     remainder.lost_opening = any(text.units[0] in units & gone for burial, units in found if not burial.phrase)
@@ -84,6 +85,16 @@ def taken_back(tx: Transaction, document: ImportedSession, session: str) -> None
     names = prints_of([session, document.session, document.url, file_of(document)])
     tx.tombstones.unbury([name for name, data in tx.tombstones.anchors().items() if names & unpacked(data)])
     tx.tombstones.settle([session, document.session])
+
+
+def _unless_stored(units: set[Unit], entries: Sequence[Entry], turns: list[Turn]) -> Iterator[Unit]:
+    """Short ones must be on the same page, since a paper repeats its labels and its journals' names."""
+    stored = Lettered(turn.text for turn in turns)
+    held = {(turns[unit.part].checked.get("page"), unit.print) for unit in stored.units}
+    for unit in units:
+        is_held = (entries[unit.part].details.get("page"), unit.print) in held
+        if not is_held and (len(unit.letters) < 2 * TILE or unit.letters not in stored.letters):
+            yield unit
 
 
 def _without(document: ImportedSession, gone: set[Unit], phrases: list[Phrase]) -> Remainder:
