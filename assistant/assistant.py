@@ -25,6 +25,7 @@ from memoranda.assistant.run.spending import StoppedError
 from memoranda.assistant.run.tool_runner import Approve
 from memoranda.assistant.tables.table import Table
 from memoranda.assistant.tables.tabulate import TableResult, Tabulation
+from memoranda.assistant.tables.tool import table_tools
 from memoranda.assistant.workspace import open_workspace
 from memoranda.errors import InputError
 from memoranda.files.file import File
@@ -133,9 +134,8 @@ class Assistant:
             streaming: Whether to yield the answer in pieces, as it is written.
         """
         question = _checked(question, "question")
-        setup = replace(self._setup(stop, within), streaming=streaming, now=now and aware(now))
+        setup = replace(self._setup(stop, within), streaming=streaming, now=now and aware(now), model_tools=table_tools)
         attachments = check_attachments(attach, attached_text, self.model)
-        self._files += [path for path in attachments.files if path not in self._files]
         self._sandbox.add(attachments.files, variables)
         if attachments.text:
             self._sandbox.add(variables={TEXT_VARIABLE: attachments.text})
@@ -227,7 +227,6 @@ class Assistant:
 
     def _begin(self, session: str) -> None:
         self._conversation = StoredConversation(session, self.memory) if self.memory else Conversation(session)
-        self._files: list[Path] = []
         journal = self._conversation.journal if isinstance(self._conversation, StoredConversation) else None
         self._sandbox = open_sandbox(self.settings, workspace=open_workspace(self.memory, session, journal))
         self._close_sandbox = weakref.finalize(self, self._sandbox.close)
@@ -235,7 +234,7 @@ class Assistant:
     def _setup(self, stop: threading.Event | None, within: Sequence[str] | None = None) -> Setup:
         """Begins a run."""
         self._conversation.begin()
-        lent = self.settings, self.model, self._conversation, self._toolsets, self._approve, self._files
+        lent = self.settings, self.model, self._conversation, self._toolsets, self._approve
         return Setup(*lent, stop, self._sandbox.workspace, chosen_keys(self.memory, within), self._guest)
 
     def _recorded(

@@ -15,10 +15,20 @@ from memoranda.tools.arguments import Arguments, Validate, from_schema, from_sig
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every provider accepts
 
 
+@dataclass
+class Picture:
+    """For the model alone. It is never stored, since it may show what is forgotten later."""
+
+    name: str
+    png: bytes = field(repr=False)
+    seen: bool = False  # set once it is in a request that the model takes
+
+
 @dataclass(frozen=True)
 class Output:
     text: str
     images: list[str] = field(default_factory=list)  # base64 PNG
+    pictures: list[Picture] = field(default_factory=list)
 
 
 class FailedWithImages(ToolError):
@@ -46,7 +56,9 @@ class Tool:
     cites: Literal["output", "sources", None] = "output"
     recalls: bool = False  # it reads only memory, so its output is no new evidence
     remembered_as: Callable[[Arguments, str], str] | None = None  # a call and its output, as a turn to store
+    off_the_clock: bool = False  # its time, like a person's to approve it, is no part of the run's
     at_hand: str = ""  # what it has been given in this conversation
+    approval_notes: Arguments = field(default_factory=dict)  # shown beside the arguments, to whoever approves a call
 
     @classmethod
     def from_schema(
@@ -137,7 +149,7 @@ def _checked_name(name: str) -> str:
 
 def _as_output(result: Any) -> Output:
     if isinstance(result, Output):
-        return Output(storable(result.text), result.images)
+        return Output(storable(result.text), result.images, result.pictures)
     if result is None:
         return Output("Done.")
     return Output(storable(result if isinstance(result, str) else to_json(result, fallback=str).decode()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from memoranda.settings import Settings
 from memoranda.tools.sandbox.sandbox import Sandbox
@@ -18,11 +17,11 @@ class ToolContext:
     goal: str
     sources: Sources
     sandbox: Sandbox
-    files: Sequence[Path]  # attached in this conversation
     characters: int  # of a source that one call may show
     few: bool  # the model is small, and would reach for a tool even where it has no use
     within: Sequence[str] = ()  # keys of the only documents to draw on: offer no tool that reaches anything else
     guest: bool = False  # the person asking doesn't own this machine: offer none of its files or tools
+    attended: bool = False  # someone can be asked to approve a call
     warnings: list[str] = field(default_factory=list)  # for the user, on tools that had to be left out
 
 

@@ -8,7 +8,6 @@ from memoranda.assistant.context.fencing import as_shown
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import OfferedQuote
 from memoranda.assistant.events import Step
-from memoranda.documents.reference import Reference
 from memoranda.evidence.check.claims import Known, check, strange_numbers
 from memoranda.evidence.check.quotations import with_quotations
 from memoranda.evidence.citation import Citation, standing
@@ -102,7 +101,7 @@ class RunEvidence:
             # A quote that the library's copy lacks, as from a later version, stays with the text that has it.
             return replace(citing(entry, found), url=text.url, stored=None)
         if work:
-            found = replace(found, reference=replace(Reference(**work.known()), abstract=None))
+            found = replace(found, reference=work.cited())
         return replace(found, label=work.cite(found.page)) if work and work.authors else found
 
     def _off_a_picture(self, failed: Citation) -> Citation:

@@ -30,12 +30,16 @@ class ShownMemories:
         self.papers = Papers(memory, within)
         self.hits: list[Hit] = []
         self.sessions: list[str] = []  # whose summaries or titles were shown
+        self.opened: list[str] = []  # the sessions of the documents whose files were looked at or lent to code
+        self.about: list[str] | None = None  # the keys of the papers under discussion
         self.search_budget = 2_000
         self.folded: set[str] = set()  # turns of this conversation that no longer fit in the context
         self._turns: dict[str, list[CitedText]] = {}  # by id
 
     def begin(self, query: str, budget: int) -> Hits:
-        found = fit_hits(self.recall(query, budget, relevant_only=not self.papers.within), budget, self.asker)
+        found = fit_hits(
+            self.recall(query, budget, relevant_only=not self.papers.within, about=self.about), budget, self.asker
+        )
         self.hits = list(found)
         return found
 

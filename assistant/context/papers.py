@@ -11,6 +11,7 @@ from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.text.clean import shortened
 from memoranda.tools.sources.registry import Sources, SourceText
+from memoranda.tools.tool import Picture
 
 _AUTHORS = 3
 
@@ -23,7 +24,7 @@ class Papers:
         self.within = within  # keys of the only documents to draw on
         self._entries: dict[str, LibraryEntry | None] = {}
         self._texts: dict[str, SourceText] = {}
-        self.pictures: list[tuple[str, int]] = []  # the key and page of each that the model has looked at
+        self.pictures: list[tuple[str, int, Picture]] = []  # that the model asked for, each with its key and page
 
     def entry(self, key: str | None) -> LibraryEntry | None:
         if key and self._library and key not in self._entries:
@@ -45,11 +46,13 @@ class Papers:
         known = (source.reference or Reference()).filled_from(Reference(doi=bare_doi(url), arxiv=bare_arxiv(url)))
         if (known.identifiers or known.authors) and (entry := self._library.find(known)):
             return entry.key
-        namesakes = (entry.key for entry in self._all if source.pages and entry.title == source.title)
+        namesakes = (entry.key for entry in self.entries if source.pages and entry.title == source.title)
         return next((key for key in namesakes if self.has_text_of(key, source)), None)
 
     def key_at(self, url: str | None) -> str | None:
-        return next((entry.key for entry in self._all if entry.path == url and entry.has_text), None) if url else None
+        return (
+            next((entry.key for entry in self.entries if entry.path == url and entry.has_text), None) if url else None
+        )
 
     def has_text_of(self, key: str, source: SourceText) -> bool:
         ours, theirs = (
@@ -76,7 +79,8 @@ class Papers:
         return source
 
     def viewed(self, key: str | None) -> list[int]:
-        return list(dict.fromkeys(page for other, page in self.pictures if other == key))
+        """The pages of a document that the model has looked at."""
+        return list(dict.fromkeys(page for other, page, picture in self.pictures if other == key and picture.seen))
 
     def allowed(self, names: Sequence[str]) -> list[str]:
         """The keys of the documents that have these keys or tags, or an error if the run may draw on none of them."""
@@ -89,7 +93,7 @@ class Papers:
         return [entry for key in self.within if (entry := self.entry(key))]
 
     @cached_property
-    def _all(self) -> list[LibraryEntry]:
+    def entries(self) -> list[LibraryEntry]:
         return self._library.entries() if self._library else []
 
 

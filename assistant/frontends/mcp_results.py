@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from memoranda.assistant.context.fencing import Asker, as_shown, quote
 from memoranda.assistant.events import Result
+from memoranda.assistant.lookup.finding import Search
+from memoranda.assistant.research.events import ResearchResult
+from memoranda.assistant.tables.tabulate import TableResult
 from memoranda.documents.document import Page
 from memoranda.evidence.citation import standing
 from memoranda.evidence.pager import in_parts, joined, numbered_part
@@ -69,7 +72,19 @@ def document(reading: Reading, part: int | None) -> str:
     return _part_of(quoted, part, "") + missing
 
 
+def found(search: Search, part: int | None) -> str:
+    return storable(f"{_DATA}\n{quote(search.part(part or 1, _PART_CHARACTERS // 4))}")
+
+
+def table(result: TableResult, notes: Sequence[str], part: int | None) -> str:
+    rows = (quote(row.text(), key=row.key) for row in result.table.rows)
+    return storable("\n\n".join([_part_of(rows, part, ""), *_closing(result, notes)]))
+
+
 def report(result: Result, notes: Sequence[str]) -> str:
+    """A research's report lists its own sources."""
+    if isinstance(result, ResearchResult):
+        return storable("\n\n".join([result.answer, *_closing(result, notes)]))
     sources = [
         quote(
             source.quote,
@@ -82,9 +97,13 @@ def report(result: Result, notes: Sequence[str]) -> str:
         )
         for source in result.sources
     ]
+    return storable("\n\n".join([result.answer, *sources, *_closing(result, notes)]))
+
+
+def _closing(result: Result, notes: Sequence[str]) -> list[str]:
     remarks = [f"Warning: {warning}" for warning in result.warnings] + [f"Note: {note}" for note in notes]
     files = [f"File: {file.path}" for file in result.files]
-    return storable("\n\n".join([result.answer, *sources, *files, *remarks, f"Session: {result.session}"]))
+    return [*files, *remarks, f"Session: {result.session}"]
 
 
 def _quote_hit(hit: Hit) -> str:

@@ -4,20 +4,29 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from itertools import count
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver import Context
+from mcp.server.mcpserver import Context, Image
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from memoranda.assistant.events import Acting, Answered, Notice, Waiting
+from memoranda.assistant.events import Acting, Answered, Notice, Result, Waiting
 from memoranda.assistant.frontends import mcp_results as results
-from memoranda.assistant.frontends.hosting.chats import Chats
+from memoranda.assistant.frontends.hosting.chat_job import ChatJob
+from memoranda.assistant.frontends.hosting.chats import Chats, Task
 from memoranda.assistant.frontends.hosting.jobs import Jobs
-from memoranda.errors import MemorandaError
+from memoranda.assistant.frontends.saving import Destination
+from memoranda.assistant.lookup.finding import Search
+from memoranda.assistant.lookup.originals import check_paged
+from memoranda.assistant.research.events import Advanced, ResearchResult
+from memoranda.assistant.tables.tabulate import TableResult
+from memoranda.errors import InputError, MemorandaError
+from memoranda.files.file import checked_name
 from memoranda.memory.memory import Memory
 from memoranda.text.clean import storable
 
@@ -34,6 +43,7 @@ _RESEARCHES = ToolAnnotations(read_only_hint=False, open_world_hint=True)
 # Some clients send null for an argument that they leave out, so each optional one may be None.
 _Part = Annotated[int | None, Field(description="2, 3... for more of a long result.", ge=1)]
 _Within = Annotated[list[str] | None, Field(description="Keys or tags of the only library documents to draw on.")]
+_SaveAs = Annotated[str | None, Field(description="A file's name, to keep the result among the session's files.")]
 
 
 def serve_mcp(memory: Memory) -> None:
@@ -58,7 +68,11 @@ def mcp_server(memory: Memory, chats: Chats, **options: Any) -> MCPServer[None]:
         (tools.facts, _READS),
         (tools.library, _READS),
         (tools.read_document, _READS),
+        (tools.find_in_library, _READS),
+        (tools.view_page, _READS),
         (tools.ask, _RESEARCHES),
+        (tools.tabulate, _ADDS),
+        (tools.research, _RESEARCHES),
     ):
         server.add_tool(function, annotations=hints, structured_output=False)
     return server
@@ -145,6 +159,24 @@ class _Tools:
         with _explained():
             return results.document(self._memory.documents.read(key, None if pages == "" else pages), part)
 
+    def find_in_library(
+        self, text: Annotated[str, Field(description="A word or phrase.")], within: _Within = None, part: _Part = None
+    ) -> str:
+        """Count exact matches in every document of the library, with the sentences. Those with none are named too."""
+        with _explained():
+            library = self._memory.documents
+            return results.found(Search(library, library.select(within) if within else library.entries(), text), part)
+
+    def view_page(self, key: Annotated[str, Field(description="From `library` or `recall`.")], page: int) -> Image:
+        """A picture of a page of a library PDF. What you read off it is no quote: say that it is from a figure."""
+        from memoranda.documents.pdf.pictures import page_picture
+
+        with _explained():
+            check_paged(entry := self._memory.documents.get(key))
+            if not (original := self._memory.documents.original(entry.key)):
+                raise InputError(f"The library doesn't hold the file of {entry.key}. read_document gives its text.")
+            return Image(data=page_picture(original.data, page), format="png")
+
     async def ask(
         self,
         question: str,
@@ -153,22 +185,69 @@ class _Tools:
         within: _Within = None,
     ) -> str:
         """Have the research assistant answer from memory, the web and code, with its quotes checked."""
-        notes = []
-        async with _progress(context) as report:
-            with _explained():
-                run = self._chats.send(self._memory, session, question, within=within or None)
-                try:
-                    async for event in run.follow():
-                        if isinstance(event, Acting):
-                            await report(event.name)
-                        elif isinstance(event, Waiting):
-                            await report(event.text)
-                        elif isinstance(event, Notice) and not event.warning:
-                            notes.append(event.text)
-                finally:
-                    run.stop.set()  # in case the client cancelled the call
-        assert isinstance(event, Answered)
-        return results.report(event.result, notes)
+        with _explained():
+            run = self._chats.send(self._memory, session, question, within=within or None)
+            return results.report(*await _followed(run, context))
+
+    async def tabulate(
+        self,
+        columns: Annotated[list[str], Field(description='What to find in each paper, such as "sample size".')],
+        within: Annotated[list[str], Field(description="Keys or tags of the papers.")],
+        context: Context[Any, Any],
+        save_as: _SaveAs = None,
+        part: _Part = None,
+    ) -> str:
+        """A row for each paper, with a checked quote for each cell: a model call a paper, unless it was asked before.
+
+        It saves as .csv, .xlsx or .md.
+        """
+        with _explained():
+            destination = Destination.of_table(Path(checked_name(save_as)) if save_as else None)
+            run = self._start(lambda assistant, run: assistant.stream_table(columns, within, stop=run.stop))
+            result = cast(TableResult, (await _followed(run, context))[0])
+            saved = destination.keep(result.table, self._memory, result.session)
+            return results.table(replace(result, files=saved), [], part)
+
+    async def research(
+        self,
+        topic: str,
+        context: Context[Any, Any],
+        depth: Annotated[
+            Literal["quick", "standard", "deep"] | None, Field(description="At most 10, 41 or 86 model calls.")
+        ] = "quick",
+        within: _Within = None,
+        save_as: _SaveAs = None,
+    ) -> str:
+        """Write a report with checked quotes, or resume an unfinished one. It saves as .md, .html, .docx or .bib."""
+        with _explained():
+            destination = Destination.of_report(Path(checked_name(save_as)) if save_as else None)
+            options: dict[str, Any] = {"depth": depth or "quick", "within": within or None}
+            run = self._start(lambda assistant, run: assistant.research(topic, stop=run.stop, **options))
+            result = cast(ResearchResult, (await _followed(run, context))[0])
+            saved = destination.keep(result.report, self._memory, result.session)
+            notes = [destination.advice] if destination.advice else []
+            return results.report(replace(result, files=[*result.files, *saved]), notes)
+
+    def _start(self, task: Task) -> ChatJob:
+        return self._chats.start(self._memory, None, task, attended=False)
+
+
+async def _followed(run: ChatJob, context: Context[Any, Any]) -> tuple[Result, list[str]]:
+    """Its result, and what it told on the way."""
+    notes = []
+    async with _progress(context) as report:
+        try:
+            async for event in run.follow():
+                if isinstance(event, Acting):
+                    await report(event.name)
+                elif isinstance(event, Waiting | Advanced):
+                    await report(event.text)
+                elif isinstance(event, Notice) and not event.warning:
+                    notes.append(event.text)
+        finally:
+            run.stop.set()  # in case the client cancelled the call
+    assert isinstance(event, Answered)
+    return event.result, notes
 
 
 @asynccontextmanager

@@ -1,14 +1,15 @@
-"""list_library and read_document."""
+"""list_library, read_document and find_in_library."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from memoranda.assistant.context.fencing import shorten
 from memoranda.assistant.context.layers import LABEL_TOKENS
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.context.papers import described
+from memoranda.assistant.lookup.finding import Search
 from memoranda.documents.read import Page
 from memoranda.evidence.pager import MOST_CHARACTERS, in_parts, part_of, position
 from memoranda.evidence.passage import passages_of
@@ -25,6 +26,7 @@ class LibraryReader:
     library: Library
     memories: ShownMemories
     sources: Sources
+    _searches: dict[tuple[str, ...], Search] = field(default_factory=dict)
 
     def list_library(self, query: str = "", part: int = 1) -> str:
         """List the papers and other documents in the user's library, with their keys.
@@ -77,6 +79,23 @@ class LibraryReader:
             source.shown.append("\n".join(line for _, line in lines))
             head.append(f"\n({unit} {number})\n{source.shown[-1]}")
         return "\n".join(head)
+
+    def find_in_library(self, text: str, within: list[str] | None = None, part: int = 1) -> str:
+        """Count a word or phrase in every document of the library, for "which of my papers…?".
+
+        Args:
+            within: Keys or tags, to count in those alone.
+            part: 2, 3... for more.
+        """
+        papers = self.memories.papers
+        keys = papers.allowed(within) if within else papers.within
+        if not (entries := self.library.select(keys) if keys else self.library.entries()):
+            return "The library is empty."
+        if (asked := (text, *keys)) not in self._searches:
+            self._searches[asked] = Search(self.library, entries, text)
+        return self._searches[asked].part(
+            part, self.memories.search_budget, lambda entry: f"[{papers.source(entry, self.sources).number}] "
+        )
 
 
 def _pieces(pages: Sequence[Page], tokens: int) -> Iterator[Page]:

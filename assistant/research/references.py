@@ -24,7 +24,7 @@ def references_of(citations: Sequence[Citation]) -> tuple[list[Cited], list[Bloc
     cited, blocks = [], []
     for number, quotes in sorted(by_number.items()):
         origin = origins_of(quotes, one=True)[0]
-        reference, key = replace(origin.work.reference, title=origin.work.title or origin.url), origin.key
+        reference, key = replace(origin.work.cited(), title=origin.work.title or origin.url), origin.key
         if not key and (reference.link or origin.removed or Path(origin.url).is_absolute()):
             taken.add(key := citation_key(reference, taken))
         cited.append(Cited(number, key, reference, pages_of(quotes), origin.work.retracted, origin.removed))

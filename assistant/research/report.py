@@ -34,6 +34,10 @@ class Report:
     references: list[Cited]
     blocks: list[Block]
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.complete or self.references)
+
     def markdown(self) -> str:
         return as_markdown(self.blocks)
 
@@ -60,7 +64,7 @@ class Report:
     def save(self, path: str | Path) -> None:
         """As Markdown, HTML, Word or BibTeX, by the extension. Any other gets Markdown."""
         path = Path(path).expanduser()
-        write_whole(path, self.as_bytes(format_of(path, FORMATS) or "md"))
+        write_whole(path, self.as_bytes(report_format(path)))
 
     def __repr__(self) -> str:
         return self.markdown()
@@ -75,3 +79,7 @@ FORMATS: dict[str, Callable[[Report], bytes]] = {
     "docx": Report.docx,
     "bib": lambda report: report.bibtex().encode(),
 }
+
+
+def report_format(path: Path) -> str:
+    return format_of(path, FORMATS) or "md"

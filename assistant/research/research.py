@@ -180,7 +180,7 @@ class Research:
         goal = f"{question}\n\nThis is one part of a research on: {self._topic}\n{advice}"
         warnings: list[str] = []
         setup = self._setup
-        with closing(open_sandbox(setup.settings, setup.files, workspace=setup.workspace)) as sandbox:
+        with closing(open_sandbox(setup.settings, workspace=setup.workspace)) as sandbox:
             self._runs.append(run := Run(setup, goal, sandbox))
             events = run.pursue(self._log.turns[0], run.recall(question), spending, steps)
             found = yield from noting_warnings(events, warnings)

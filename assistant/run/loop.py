@@ -74,7 +74,7 @@ class Loop:
             yield from self._withdraw("The reply broke off.")
             # A server doesn't say whether its model takes images, except by refusing them.
             late = isinstance(error, ModelUnreachableError) or self.spending.seconds_left() <= 0
-            if late or not self.messages.drop_plots():
+            if late or not self.messages.drop_images():
                 raise
         return (yield from self._ask(last))
 
@@ -89,7 +89,8 @@ class Loop:
         faults = [runner.fault_in(action) for action in decision.actions if action.name not in runner.switched_off]
         self._count(faults[0] if len(faults) == len(decision.actions) and all(faults) else None)
         notes = yield from runner.act(number, decision)
-        self.messages.add(Round(reply, [(step, runner.source_of(step)) for step in runner.steps[first:]], notes))
+        outputs = [(step, runner.source_of(step)) for step in runner.steps[first:]]
+        self.messages.add(Round(reply, outputs, notes, pictures=runner.pictures))
         for name in runner.switched_off[were_off:]:
             yield Notice(f"{name} kept failing, and was switched off for this run.", warning=True)
 

@@ -30,9 +30,10 @@ class Provenance:
     def details(self, asked: Turn, cited: Sequence[Citation] = ()) -> dict[str, Any]:
         sources = [self.kept(citation) for citation in cited]
         shown = [asked.id, *(turn.id for turn in self.turns), *(hit.id for hit in self._memories.hits)]
-        read = [*self._stored.copy().values(), *self._memories.sessions]
+        read = [*self._stored.copy().values(), *self._memories.sessions, *self._memories.opened]
         read += (session for source in sources for session in (source.stored, source.work))
-        return {"sources": sources, "uses": list(dict.fromkeys(shown)), "read": list(dict.fromkeys(filter(None, read)))}
+        details = {"sources": sources, "uses": [*dict.fromkeys(shown)], "read": [*dict.fromkeys(filter(None, read))]}
+        return details | ({"opened": [*dict.fromkeys(self._memories.opened)]} if self._memories.opened else {})
 
     def kept(self, cited: Citation) -> Citation:
         """With the session that holds its text. A quote from a search snippet or a tool's output is stored too."""

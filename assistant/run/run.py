@@ -1,13 +1,15 @@
 """One goal pursued to a checked answer: a question, or a part of a research."""
 
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memoranda.assistant.citations.check import RunEvidence, complaint
+from memoranda.assistant.context.discussed import under_discussion
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import OfferedQuote
-from memoranda.assistant.events import Event, Notice, Step
+from memoranda.assistant.events import Event, Notice, Step, Usage
+from memoranda.assistant.lookup.originals import FOR_CODE
 from memoranda.assistant.lookup.toolset import MemoryTools
 from memoranda.assistant.run.attachments import Attachments
 from memoranda.assistant.run.draft import Draft
@@ -21,6 +23,7 @@ from memoranda.evidence.citation import Citation
 from memoranda.memory.facts.repeats import repeats
 from memoranda.memory.types import Hit, Hits, Turn
 from memoranda.tools.sandbox.sandbox import Sandbox
+from memoranda.tools.tool import Tool
 
 NO_SEARCH_RESULTS = "Web search failed or found nothing, so this answer does not rest on it."
 
@@ -43,8 +46,10 @@ class Run:
         self.provenance = Provenance(setup.conversation, self.memories)
         self._evidence = RunEvidence(self.provenance.sources, self.memories)
         self._lent = setup.lent(goal, self.provenance.sources, sandbox)
-        toolsets = MemoryTools(self.memories), *setup.toolsets
-        self._tools = {tool.name: tool for toolset in toolsets for tool in toolset.open(self._lent)}
+        self.asked: Turn | None = None
+        self.is_over = False
+        self.spent_by_tools: list[Usage] = []
+        self._tools = self._opened(setup)
         self._dialect = setup.dialect(list(self._tools.values()), setup.settings, self._evidence)
         self.draft = Draft(self._dialect.answer_so_far)
 
@@ -53,7 +58,10 @@ class Run:
         self.memories.folded = {turn.id for turn in self._window.folded}
         self.memories.search_budget = self._window.budgets.output
 
-    def recall(self, query: str, budget: int | None = None) -> Hits:
+    def recall(self, query: str, budget: int | None = None, *, attached: bool = False) -> Hits:
+        """What is `attached` is what the question is about, in place of the papers of earlier ones."""
+        if attached or self._earlier:
+            self.memories.about = [] if attached else under_discussion(self._earlier, self.memories.papers.entries)
         return self.memories.begin(query, budget or self._window.budgets.recalled)
 
     def cited(self, offered: Sequence[OfferedQuote]) -> list[Citation]:
@@ -72,7 +80,13 @@ class Run:
         messages = self._window.open(hits, self.memories.papers.chosen(), attachments)
         runner = ToolRunner(self._tools, self.provenance, asked, spending, self._setup.approve)
         draft = self.draft if self._setup.streaming else None
-        decision = yield from Loop(self._dialect, runner, self._evidence, spending, messages, max_steps, draft).run()
+        self.asked, loop = asked, Loop(self._dialect, runner, self._evidence, spending, messages, max_steps, draft)
+        try:
+            decision = yield from loop.run()
+        finally:
+            self.is_over = True
+        for usage in self.spent_by_tools:  # only now, or a large table would leave the answer no tokens
+            spending.add(usage)
 
         answer, steps = decision.final_answer.strip(), runner.steps
         cited, claims = self._evidence.checked(answer, decision.citations, self._goal, self._earlier, steps)
@@ -89,6 +103,16 @@ class Run:
         repeated, is_echo = repeats(answer, self._goal, remembered)
         details = self.provenance.details(asked, cited) | ({"repeats": repeated} if repeated else {})
         return Outcome(answer, cited, self.memories.hits, details, steps, is_echo and not learned)
+
+    def _opened(self, setup: Setup) -> dict[str, Tool]:
+        tools = [*MemoryTools(self.memories, setup.profile.takes_images).open(self._lent)]
+        lends_files = any(tool.name == "view_page" for tool in tools)
+        tools += setup.model_tools(setup, self) if setup.model_tools else ()
+        tools += (tool for toolset in setup.toolsets for tool in toolset.open(self._lent))
+        named = {tool.name: tool for tool in tools}
+        if lends_files and (code := named.get("execute_python_code")):
+            named[code.name] = replace(code, description=f"{code.description} {FOR_CODE}")
+        return named
 
     def _warnings(self, *more: str) -> Iterator[Notice]:
         """Those that the tools have left since the last call, and `more`."""

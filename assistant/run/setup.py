@@ -1,10 +1,10 @@
 """What an assistant lends to each of its runs."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memoranda.assistant.context.fencing import Asker
 from memoranda.assistant.context.layers import CHARACTERS_A_TOKEN
@@ -22,8 +22,12 @@ from memoranda.settings import Settings
 from memoranda.tools.sandbox.sandbox import Sandbox
 from memoranda.tools.sources.excerpts import EXCERPT_CHARACTERS
 from memoranda.tools.sources.registry import Sources
+from memoranda.tools.tool import Tool
 from memoranda.tools.toolset import ToolContext, Toolset
 from memoranda.tools.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memoranda.assistant.run.run import Run
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,13 @@ class Setup:
     conversation: Conversation
     toolsets: Sequence[Toolset]  # a tool replaces an earlier one of its name
     approve: Approve | None
-    files: Sequence[Path]  # attached in this conversation
     stop: threading.Event | None
     workspace: Workspace
     within: Sequence[str] = ()  # keys of the only library documents to draw on
     guest: bool = False
     streaming: bool = False  # the answer is yielded as it is written
     now: datetime | None = None  # in the asker's zone, if that isn't this machine's
+    model_tools: Callable[["Setup", "Run"], Iterable[Tool]] | None = None  # those that call the model themselves
 
     @property
     def profile(self) -> Profile:
@@ -68,7 +72,8 @@ class Setup:
 
     def lent(self, goal: str, sources: Sources, sandbox: Sandbox) -> ToolContext:
         characters, few = self.part_characters, not self.profile.many_tools
-        return ToolContext(self.settings, goal, sources, sandbox, self.files, characters, few, self.within, self.guest)
+        attended = self.approve is not None
+        return ToolContext(self.settings, goal, sources, sandbox, characters, few, self.within, self.guest, attended)
 
     def spending(self, runs: int = 1) -> Spending:
         """Starts the clock, with the default time of so many `runs`."""

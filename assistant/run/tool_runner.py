@@ -16,7 +16,7 @@ from memoranda.errors import ToolError
 from memoranda.memory.types import Turn
 from memoranda.text.clean import storable
 from memoranda.threads import in_background
-from memoranda.tools.tool import FailedWithImages, Output, Tool
+from memoranda.tools.tool import FailedWithImages, Output, Picture, Tool
 
 OUTPUT_CHARACTERS = 20_000
 
@@ -30,6 +30,7 @@ class _Started:
     pending: Future[_Result]
     at: float
     seconds: float  # allowed
+    off_the_clock: bool = False
 
 
 class ToolRunner:
@@ -46,6 +47,7 @@ class ToolRunner:
         self._approve = approve
         self._failures = Failures()
         self._running: list[_Started] = []
+        self.pictures: list[Picture] = []  # of the last decision's calls
 
     def fault_in(self, action: Action) -> str | None:
         """What the model got wrong in `action`."""
@@ -60,7 +62,7 @@ class ToolRunner:
 
     def act(self, number: int, decision: Decision) -> Generator[Event, None, list[str]]:
         """Adds a step for each action, in their order, even if the run is stopped. Returns notes for the model."""
-        first = len(self.steps)
+        first, self.pictures = len(self.steps), []
         sound = [self.fault_in(action) is None for action in decision.actions]
         try:
             yield from self._run_all(number, decision)
@@ -103,7 +105,7 @@ class ToolRunner:
             return None
         if approve is None:
             return "denied", "Denied, and not run: this call needs the user's approval, and there is nobody to ask."
-        if not self._spending.off_the_clock(lambda: approve(action.name, action.args)):
+        if not self._spending.off_the_clock(lambda: approve(action.name, action.args | tool.approval_notes)):
             return "denied", "Denied, and not run: the user did not approve this call. Don't try it again."
         return None
 
@@ -117,7 +119,8 @@ class ToolRunner:
             return _Started(action, refused, time.monotonic(), 0)
         tool = self.tools[action.name]
         pending = in_background(self._sources.in_turn(tool, partial(self._call, tool, action.args)))
-        return _Started(action, pending, time.monotonic(), min(tool.timeout, seconds))
+        allowed = tool.timeout if tool.off_the_clock else min(tool.timeout, seconds)
+        return _Started(action, pending, time.monotonic(), allowed, tool.off_the_clock)
 
     def _call(self, tool: Tool, args: dict[str, Any]) -> _Result:
         source = self._sources.meet(f"tool:{tool.name}", tool.name) if tool.cites == "output" else None
@@ -134,7 +137,11 @@ class ToolRunner:
     def _collect(self, number: int, decision: Decision) -> Generator[Event, None, None]:
         while self._running:
             call = self._running[0]
-            self._spending.wait_for(call.pending, call.at + call.seconds)
+            wait = partial(self._spending.wait_for, call.pending, call.at + call.seconds)
+            if call.off_the_clock:
+                self._spending.off_the_clock(wait)
+            else:
+                wait()
             result = self._take("failed", f"Timed out after {call.seconds:.3g} s. It may still be running.")
             yield Observed(self._add(call.action, number, decision, result))
 
@@ -155,6 +162,7 @@ class ToolRunner:
         name, args, text, ok = action.name, action.args, _capped(output.text), status == "ok"
         step = Step(number, decision.thought, name, args, text, ok, round(seconds, 3), list(output.images), status)
         self.steps.append(step)
+        self.pictures += output.pictures
         if ok and (as_turn := self.tools[name].remembered_as):
             self._provenance.remember(self._asked, as_turn(args, text))
         return step

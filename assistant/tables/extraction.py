@@ -109,12 +109,9 @@ class Extraction:
             return Cell(value, words, note="The quote is not in the paper."), Claim(value)
         # A cell has no markers: brackets in it hold an interval, or the paper's own references.
         claim = check(Claim(value.translate(_ROUND), [cited]), Known([column]))
-        note = (
-            f"{FROM_A_FIGURE.capitalize()}."
-            if cited.figure
-            else claim.faults and f"Unchecked: {'; '.join(claim.faults)}."
-        )
-        return Cell(value, words, cited.page, cited.verified, note or None, cited.figure), claim
+        note = f"Unchecked: {'; '.join(claim.faults)}." if claim.faults else None
+        note = f"{FROM_A_FIGURE.capitalize()}." if cited.figure else note
+        return Cell(value, words, cited.page, cited.verified, note, cited.figure), claim
 
 
 def _chosen(pages: list[Page], columns: Sequence[str], room: int) -> list[Passage]:

@@ -40,6 +40,12 @@ class Row:
     title: str
     cells: dict[str, Cell]
 
+    def text(self) -> str:
+        """For a model to read."""
+        return "\n".join(
+            [f"{self.key} ({self.label})", *(f"  {name}: {_told(cell)}" for name, cell in self.cells.items())]
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class Table:
@@ -50,6 +56,10 @@ class Table:
     @property
     def complete(self) -> bool:
         return all(cell.value is not None for row in self.rows for cell in row.cells.values())
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(cell.value for row in self.rows for cell in row.cells.values())
 
     def records(self) -> list[dict[str, Any]]:
         return [plain(row) for row in self.rows]
@@ -150,3 +160,12 @@ def _value(cell: Cell) -> Line:
 def _evidence(column: str, cell: Cell) -> Line:
     parts = [f"{column}:", cell.quote and f"“{cell.quote}”", cell.page and f"(p. {cell.page})", cell.note]
     return [Span(" ".join(str(part) for part in parts if part))]
+
+
+def _told(cell: Cell) -> str:
+    """A quote that the paper lacks is left out, lest it be cited."""
+    if cell.value is None:
+        return "no answer yet"
+    page = f" (page {cell.page})" if cell.page else ""
+    quote = f" Quote{page}: {cell.quote}" if cell.verified or cell.figure else ""
+    return f"{cell.value}.{f' [{doubt(cell)}: {cell.note}]' if cell.note else ''}{quote}"

@@ -25,6 +25,7 @@ AT_ONCE = 16
 _FAILURES_IN_A_ROW = 3  # then it is the model, not the paper, and no more are tried
 _ADVICE = "Try again, with one column at a time or a stronger model."
 _TITLE_CHARACTERS = 100
+_NAMES_CHARACTERS = 600
 _RUNS = 5  # a call may have to wait behind the others at the provider's pace
 
 
@@ -41,13 +42,19 @@ class TableResult(Result):
 
 
 class Tabulation:
-    def __init__(self, setup: Setup, columns: Sequence[str], within: Sequence[str], refresh: bool) -> None:
-        """Refuses what can't be done before anything is stored or asked."""
+    def __init__(
+        self, setup: Setup, columns: Sequence[str], within: Sequence[str], refresh: bool, shown: Sequence[str] = ()
+    ) -> None:
+        """Refuses what can't be done before anything is stored or asked.
+
+        If a model asks for the table, `shown` has the ids of all that it had read.
+        """
         if (memory := setup.conversation.memory) is None:
             raise InputError("A table is made from the library, so it needs memory.")
-        self._setup, self._memory, self._refresh = setup, memory, refresh
+        self._setup, self._memory, self._refresh, self._shown = setup, memory, refresh, shown
         self._columns = checked_columns(columns)
-        self._entries, self._within = selected(memory, within), [within] if isinstance(within, str) else within
+        self._entries = selected(memory, within)
+        self._named = shortened(within if isinstance(within, str) else ", ".join(within), _NAMES_CHARACTERS)
         self._room = room_for_paper(self._columns, setup.context_tokens)
         cells = Cells(memory)
         self._rows = {entry.key: cells.row(entry, self._columns) for entry in self._entries}
@@ -55,7 +62,11 @@ class Tabulation:
         self._errors: list[ModelError] = []  # since the last success
         self._warnings: list[str] = []
 
-    def run(self) -> Iterator[Event]:
+    @property
+    def calls(self) -> int:
+        return sum(bool(self._wanted(entry)) for entry in self._entries)
+
+    def run(self) -> Generator[Event, None, None]:
         started = time.monotonic()
         try:
             yield from noting_warnings(self._fill(), self._warnings)
@@ -74,8 +85,10 @@ class Tabulation:
         yield Notice(f"Papers: {total}. Already in memory: {done}. Model calls to make: {len(waiting)}.")
         if not waiting:
             return
-        request = f"Tabulate {'; '.join(self._columns)} in {', '.join(self._within)}"
-        asked = self._setup.conversation.write(request, "user", table="request")
+        request = f"Tabulate {'; '.join(self._columns)} in {self._named}"
+        write = partial(self._setup.conversation.write, request, table="request")
+        # What a model asked for must not pass for the user's words.
+        asked = write("assistant", mark="echo", uses=self._shown) if self._shown else write("user")
         yield from self._setup.prepare_model(advise=True)
         jobs = {entry.key: partial(self._ask, entry, asked) for entry in waiting}
         most = AT_ONCE if self._setup.profile.parallel else 1
@@ -93,7 +106,7 @@ class Tabulation:
         finally:
             for spending in self._spendings:
                 spending.halt()
-        summary = f"A table of {'; '.join(self._columns)}, for {done} of {total} papers in {', '.join(self._within)}."
+        summary = f"A table of {'; '.join(self._columns)}, for {done} of {total} papers in {self._named}."
         sum_up(self._setup.conversation, asked, shortened(request, _TITLE_CHARACTERS), summary)
 
     def _wanted(self, entry: LibraryEntry) -> list[str]:

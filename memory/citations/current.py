@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from memoranda.documents.reference import Reference
 from memoranda.evidence.citation import LIBRARY, Citation, caveat_of, read_citations, standing
 from memoranda.memory.library.card import cards_named, work_of
 from memoranda.memory.library.entry import LibraryEntry
@@ -31,7 +30,7 @@ def citing(entry: LibraryEntry, citation: Citation) -> Citation:
         key=entry.key,
         title=entry.title,
         label=entry.cite(citation.page),
-        reference=replace(Reference(**entry.known()), abstract=None),
+        reference=entry.cited(),
         removed=False,
     )
 
@@ -75,7 +74,7 @@ class Current:
             now["within"] = [
                 next((card.key for card in cards_named(self._tx, f"key:{key.casefold()}")), key) for key in keys
             ]
-        return replace(turn, details=turn.details | now) if now else turn  # type: ignore[operator]
+        return replace(turn, details=turn.details | now) if now else turn  # type: ignore[arg-type]
 
     def _fact(self, fact: Fact) -> Fact:
         """A table's cell begins with its paper's label."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from memoranda.evidence.citation import read_citations
-from memoranda.memory.citations.current import citing
 from memoranda.memory.library.card import Card, cards_named, work_of
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn
@@ -50,7 +49,7 @@ def _citation(tx: Transaction, stored: dict[str, Any]) -> dict[str, Any]:
     cards = [work_of(tx, session) for session in (old.stored, quoted.session if quoted else None) if session]
     cards += cards_named(tx, f"place:{old.url}") + (cards_named(tx, f"key:{old.key.casefold()}") if old.key else [])
     if card := next(filter(None, cards), None):
-        old = citing(card.entry(), old)
+        old = replace(old, work=card.session, stored=old.stored or card.session)
     elif old.key:  # its work is gone
         old = replace(old, work=old.stored or f"key:{old.key}")
     return stored | plain(old) if old.work or old.retracted else stored

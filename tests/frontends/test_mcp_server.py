@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -17,6 +18,7 @@ from memoranda.assistant.frontends import mcp_server
 from memoranda.assistant.frontends.hosting.chats import Chats
 from memoranda.assistant.frontends.hosting.jobs import Jobs
 from support.pdf import make_pdf
+from support.researcher import add_trial
 from support.scripted import ScriptedModel, act, answer, call
 from support.serving import eventually, install_guarded_tool
 
@@ -66,7 +68,7 @@ def test_memory_is_shared_with_other_processes(environment, home, model, mode):
     async def talk(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         read_only = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
-        assert {name for name, reads in read_only.items() if not reads} == {"remember", "ask"}
+        assert {name for name, reads in read_only.items() if not reads} == {"remember", "ask", "tabulate", "research"}
         assert tools["ask"].input_schema["properties"].keys() == {"question", "session", "within"}
         assert await text_of(client, "recall", query="probe") == "Memory holds nothing for that."
         assert await text_of(client, "sessions") == "Memory holds no conversation yet."
@@ -235,3 +237,28 @@ def test_progress_is_reported_while_the_model_is_silent(in_process, model, monke
 
     in_process[1](talk)
     assert reports[:3] == [1, 2, 3]
+
+
+def test_a_client_counts_looks_tabulates_and_reports(environment, memory, model, tmp_path):
+    paper = add_trial(memory, tmp_path, "Alder", 2019, 48, 31)
+    model.reply({"cells": {"size": {"value": "48", "quote": "We followed 48 plots."}}}, {"plan": ["How many?"]})
+    model.reply(answer("It doesn't say."), {"title": "Plots", "summary": "It had 48 plots [1]."})
+
+    async def talk(client):
+        assert "alder (Alder 2019): 1 match" in await text_of(client, "find_in_library", text="plots")
+        assert (await client.call_tool("view_page", {"key": "alder", "page": 2})).content[0].mime_type == "image/png"
+        assert "last page" in await text_of(client, "view_page", key="alder", page=9, fails=True)
+        asked = {"columns": ["size"], "within": ["alder"]}
+        await text_of(client, "tabulate", **asked, save_as="../table.csv", fails=True)
+        for _ in range(2):  # the second comes from memory
+            table = await text_of(client, "tabulate", **asked, save_as="table.csv")
+            assert "size: 48. Quote (page 2)" in table
+        report = await text_of(client, "research", topic="Plots", within=["alder"], save_as="report.html")
+        assert "48 plots [1, p. 2]" in report
+        saved.extend(Path(re.search("\nFile: (.*)", text)[1]) for text in (table, report))
+
+    saved = []
+    converse(environment, talk)
+    assert all("We followed 48 plots." in path.read_text(encoding="utf-8") for path in saved)
+    memory.forget(session=paper.session)
+    assert not any(path.exists() for path in saved)

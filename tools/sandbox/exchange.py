@@ -72,7 +72,7 @@ class Exchange:
         for name in sorted(self._held.keys() - listing.stamps.keys()) if listing.whole else ():
             file = self._held.pop(name)
             if name not in self._borrowed:
-                self._workspace.shelf.remove(file)
+                self._workspace.remove(file)
                 deleted.append(name)
         for name in sorted(self._unannounced & self._held.keys() - changed.keys()):
             file = self._held[name]

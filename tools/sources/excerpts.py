@@ -70,7 +70,7 @@ def _text(source: SourceText, about: str, runs: Sequence[Sequence[Passage]]) -> 
 
 def _placed(passage: Passage) -> str:
     section = "" if passage.text.startswith("#") else passage.section[:100]
-    place = ", ".join(filter(None, [passage.page and f"page {passage.page}", section and f"under “{section}”"]))
+    place = ", ".join(filter(None, [f"page {passage.page}" * bool(passage.page), section and f"under “{section}”"]))
     return f"({place})\n{passage.shown}" if place else passage.shown
 
 

@@ -60,7 +60,7 @@ def of_files(files: Iterable[File]) -> Listing:
 def of_rechecks(results: Iterable["Recheck"]) -> Listing:
     columns: dict[str, Callable[[Recheck], object]] = {
         "Status": lambda result: result.status + ", RETRACTED" * result.retracted,
-        "Source": lambda result: result.url,
+        "Source": lambda result: f"{result.label} {result.url}".strip(),
         "Quote": lambda result: f"“{result.quote}”",
         "Note": lambda result: result.detail,
     }

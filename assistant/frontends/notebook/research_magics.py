@@ -14,10 +14,10 @@ from memoranda.assistant.frontends.notebook import cards, listings
 from memoranda.assistant.frontends.notebook.connection import Connection, MagicError, one_line, typed
 from memoranda.assistant.frontends.notebook.live import LiveRun
 from memoranda.assistant.frontends.notebook.syntax import read_columns, read_research
+from memoranda.assistant.frontends.saving import Destination
 from memoranda.assistant.research.events import Plan, ResearchResult
 from memoranda.assistant.research.report import Report
-from memoranda.assistant.tables.table import Table, table_format
-from memoranda.assistant.writers.files import check_writable, write_whole
+from memoranda.assistant.tables.table import Table
 from memoranda.errors import InputError, ModelError
 
 
@@ -52,8 +52,7 @@ class ResearchMagics(Magics):
         """
         with one_line():
             given = read_research(line, cell)
-            for path in filter(None, (given.output, given.bibtex)):
-                check_writable(path)
+            destination = Destination.of_report(given.output, given.bibtex).on_disk()
             options: dict[str, Any] = {
                 "depth": given.depth,
                 "within": given.within or None,
@@ -63,12 +62,7 @@ class ResearchMagics(Magics):
             found = self._run(lambda assistant, stop: assistant.research(given.text, stop=stop, **options), "report")
             if not (result := cast(ResearchResult | None, found)):
                 return None
-            report = result.report
-            if report.complete or report.references:  # otherwise it has nothing to put in an earlier one's place
-                if given.output:
-                    report.save(given.output)
-                if given.bibtex:
-                    write_whole(given.bibtex, report.as_bytes("bib"))
+            destination.save(report := result.report)
             if result.failure:
                 display(report)  # type: ignore[no-untyped-call]
                 raise ModelError(result.failure)
@@ -85,14 +79,12 @@ class ResearchMagics(Magics):
         """
         with one_line():
             columns, given = read_columns(line, cell)
-            if given.output:
-                table_format(given.output)
-                check_writable(given.output)
+            destination = Destination.of_table(given.output).on_disk()
             options: dict[str, Any] = {"within": given.within, "refresh": given.refresh}
             result = self._run(lambda assistant, stop: assistant.stream_table(columns, stop=stop, **options), "table")
             table: Table | None = result and result.table
-            if table and given.output and any(cell.value for row in table.rows for cell in row.cells.values()):
-                table.save(given.output)
+            if table:
+                destination.save(table)
         return table
 
     @no_var_expand

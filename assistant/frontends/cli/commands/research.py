@@ -11,16 +11,15 @@ from memoranda.assistant.frontends.cli.commands.ask import OutFolder
 from memoranda.assistant.frontends.cli.console.progress import Spinner
 from memoranda.assistant.frontends.cli.console.stdin import can_ask
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out
-from memoranda.assistant.writers.files import check_writable, write_whole
-from memoranda.errors import ModelError
+from memoranda.errors import InputError, ModelError
 from memoranda.text.jsonable import plain
 
 if TYPE_CHECKING:
     from memoranda.assistant.events import Result
+    from memoranda.assistant.frontends.saving import Destination
     from memoranda.assistant.research.events import ResearchResult
 
 _STATUS_STYLES = {"present": "green", "changed": "red", "unreachable": "yellow"}
-_OTHER_FORMATS = {".pdf", ".doc", ".odt", ".rtf", ".xlsx"}  # Markdown under such a name would only fail to open
 
 
 def research(
@@ -56,18 +55,19 @@ def research(
     from memoranda.assistant.frontends.cli.console.run_view import watching
     from memoranda.assistant.frontends.cli.console.steering import steering
     from memoranda.assistant.frontends.cli.console.stopping import ended_by_signals
+    from memoranda.assistant.frontends.saving import Destination
 
-    if output and bibtex and output.resolve() == bibtex.resolve():
-        context.fail("The report and the BibTeX need a file each.")
-    for path in filter(None, (output, bibtex)):
-        check_writable(path)
-    if output and output.suffix.lower() in _OTHER_FORMATS:
-        note(f"{output} will hold Markdown. For another format, end its name with .html or .docx.")
+    try:
+        destination = Destination.of_report(output, bibtex)
+    except InputError as error:
+        context.fail(str(error))
+    if destination.on_disk().advice:
+        note(destination.advice)
     results: list[ResearchResult] = []
 
     def deliver(result: "Result") -> None:
         results.append(cast("ResearchResult", result))
-        _deliver(results[0], output, bibtex, as_json)
+        _deliver(results[0], destination, output, as_json)
 
     with watching(context) as watcher:
         stop, steer = threading.Event(), steering(watcher) if can_ask() and not yes else None
@@ -114,23 +114,14 @@ def recheck(
             out.text((one_line(result.detail), "bold red" if result.retracted else ""), lead=" " * width)
 
 
-def _deliver(result: "ResearchResult", output: Path | None, bibtex: Path | None, as_json: bool) -> None:
-    report = result.report
-    if not report.complete and not report.references:  # it has nothing to put in place of an earlier report
-        for path in (path for path in (output, bibtex) if path and path.is_file() and path.stat().st_size):
-            note(f"Nothing was found yet, so {path} is left as it was.")
-            output, bibtex = (None if each == path else each for each in (output, bibtex))
+def _deliver(result: "ResearchResult", destination: "Destination", output: Path | None, as_json: bool) -> None:
     if as_json:
         record = plain(result)
         del record["report"]["blocks"]  # the answer has them
         out.json(record)
-    elif not output:
+    elif not output or result.report.is_empty:
         out.markdown(result.answer)
-    if output:
-        report.save(output)
-        note(f"Wrote {output}")
-    if bibtex:
-        write_whole(bibtex, report.as_bytes("bib"))
-        note(f"Wrote {bibtex}")
+    for line in destination.save(result.report):
+        note(line)
     if result.resumable:
         note("To resume, run the same command again.")

@@ -8,7 +8,6 @@ import typer
 
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.terminal import note, out
-from memoranda.assistant.writers.files import check_writable
 
 if TYPE_CHECKING:
     from memoranda.assistant.events import Result
@@ -39,11 +38,9 @@ def tabulate(
     """
     from memoranda.assistant.frontends.cli.console.run_view import watching
     from memoranda.assistant.frontends.cli.console.stopping import ended_by_signals
-    from memoranda.assistant.tables.table import table_format
+    from memoranda.assistant.frontends.saving import Destination
 
-    if output:
-        table_format(output)
-        check_writable(output)
+    destination = Destination.of_table(output).on_disk()
     tables: list[Table] = []
 
     def deliver(result: "Result") -> None:
@@ -52,9 +49,8 @@ def tabulate(
             out.json(table.records())
         elif not output:
             out.markdown(result.answer)
-        if output and any(cell.value for row in table.rows for cell in row.cells.values()):
-            table.save(output)
-            note(f"Wrote {output}")
+        for line in destination.save(table):
+            note(line)
 
     with watching(context) as watcher:
         stop = threading.Event()

@@ -55,7 +55,7 @@ class Watcher:
 
     def __init__(self, approve_all: bool, out_folder: Path | None = None, **options: Any) -> None:
         self._out_folder = out_folder
-        approve = (lambda name, args: True) if approve_all else self._approve if can_ask() else None
+        approve = self._approve_most if approve_all else self._approve if can_ask() else None
         self.assistant = Assistant(approve=approve, **options)
         self._spinner = Spinner("")
         self._answer: LiveAnswer | None = None
@@ -201,6 +201,10 @@ class Watcher:
             warn(f"Can't save a plot in {error.filename}: {error.strerror}.")
         else:
             err.whole(("  Plot: ", "dim"), str(path))
+
+    def _approve_most(self, name: str, args: dict[str, Any]) -> bool:
+        """--yes never lets code out of the sandbox: a page that the model has read could have written it."""
+        return "runs_in" not in args or (can_ask() and self._approve(name, args))
 
     def _approve(self, name: str, args: dict[str, Any]) -> bool:
         with self.prompting():

@@ -45,7 +45,9 @@ class CitedText:
         for passage in passages_of(self._pages[first : place + 2]):
             if passage.block == "table" and passage.part == place - first and contains_quote(passage.text, row):
                 rule = RULE_ROW.search(passage.text)
-                return f"{passage.context}\n{passage.text[: rule.start()] if rule else ''}".strip()
+                return f"{passage.context}\n{passage.text[: rule.start()] if rule else ''}".strip().replace(
+                    "\n\n", "\n"
+                )
         return ""
 
 
