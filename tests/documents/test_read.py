@@ -33,7 +33,7 @@ def test_a_stated_charset_is_used_and_the_name_is_the_default_title():
 
 def test_pdf_pages_keep_their_numbers():
     document = read_document(make_pdf("One (é)\nline two", "", "Three", title="Flows"), "download")
-    assert (document.title, document.pages) == ("Flows", [Page("One (é)\nline two", 1), Page("Three", 3)])
+    assert (document.title, document.pages) == ("Flows", [Page("One (é) line two", 1), Page("Three", 3)])
 
 
 def test_pdfs_can_be_read_from_several_threads():

@@ -75,7 +75,7 @@ class _Parser:
             self.at = self.end
 
     def fields(self) -> list[tuple[str, str]]:
-        fields = []
+        fields: list[tuple[str, str]] = []
         while True:
             self._take(_GAP)
             if self._next() in ("}", ")"):

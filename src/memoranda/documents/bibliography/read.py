@@ -23,7 +23,7 @@ def reader_for(head: str, suffix: str) -> Reader | None:
     """A note may quote an entry, so a file with a note's suffix is never a reference file."""
     if suffix not in (*SUFFIXES, *WORKBOOKS, "", ".txt", ".csv", ".tsv"):
         return None
-    head = head.lstrip()
+    head = head.lstrip().replace("\xa0", " ")  # as in text that was copied from a page
     if tagged.is_pubmed(head):
         return tagged.read_pubmed
     if tagged.is_endnote(head):

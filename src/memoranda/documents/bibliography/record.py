@@ -77,7 +77,7 @@ class Record:
         pages = "-".join(filter(None, [self.take(*called("page_range")), self.take(*called("last_page"))]))
         year, other = self._date(called("date"))
         notes = self._notes(called("note"), called("kept_note"), other)
-        reference = stated(**written, **self._links(names), page_range=pages, date=year, type=kind)
+        reference = stated(**written, **self._links(names), authors=authors, page_range=pages, date=year, type=kind)
         editors = tuple(editor for editor in editors if editor.family)
         keywords = (word.strip(" *") for words in self.take_all(*called("keywords")) for word in words.split(";"))
         for number in self.take_all(*called("serial")):
@@ -85,7 +85,7 @@ class Record:
         other += [(field, value) for field in SHARED for value in self.take_all(*called(field))]
         return replace(
             reference,
-            authors=tuple(author for author in authors if author.family) or editors,  # a book is cited by them
+            authors=reference.authors or editors,  # a book is cited by them
             editors=editors,
             keywords=tuple(dict.fromkeys(filter(None, keywords))),
             notes=notes,

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Literal
 
 from memoranda.documents.bibliography.listed import Listed, one_line
 from memoranda.documents.bibliography.record import Record, kind_named
@@ -60,7 +61,7 @@ def text_rows(text: str) -> Iterator[list[str]] | None:
     """The rows of CSV or tabbed text, if it is a list of references."""
     for delimiter in ",\t;":
         # Web of Science quotes nothing, so a title may start with a quotation mark.
-        quoting = csv.QUOTE_NONE if text.startswith("PT\t") else csv.QUOTE_MINIMAL
+        quoting: Literal[0, 3] = csv.QUOTE_NONE if text.startswith("PT\t") else csv.QUOTE_MINIMAL
         try:
             if lists_references(csv.reader(io.StringIO(text[:50_000]), delimiter=delimiter, skipinitialspace=True)):
                 csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a paper can have thousands of authors

@@ -9,7 +9,7 @@ from memoranda.documents.reference import Author
 
 Fields = list[tuple[str, str]]
 
-_PUBMED = re.compile(r"(?=.{4}- ?)([A-Z]{2,4}) *- ?(.*)")
+_PUBMED = re.compile(r"(?=.{4}[-–])([A-Z]{2,4}) *[-–] ?(.*)")
 _PUBMED_NAMES = {
     "title": ("TI", "BTI", "TT"),
     "venue": ("JT", "BTI", "TA"),
@@ -135,7 +135,7 @@ def _records(text: str, tagged: re.Pattern[str], opening: str, lists: Container[
     """A line without a tag goes on with the value above or, in one of `lists`, is the next."""
     record: list[tuple[str, list[str]]] = []
     parted = False  # by an empty line, which in a record of EndNote's with no type is all that shows its end
-    for line in text.split("\n"):
+    for line in text.replace("\xa0", " ").split("\n"):
         if found := tagged.fullmatch(line.lstrip("\ufeff").rstrip()):
             if record and (found[1] == opening or (parted and opening == "0" != record[0][0])):
                 yield _joined(record)

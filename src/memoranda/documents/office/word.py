@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lxml import etree
 
@@ -234,7 +235,7 @@ def _without_rules(text: str) -> str:
 def _children(parent: etree._Element) -> Iterator[etree._Element]:
     """Of content that is given twice, for newer and for older programs, only the first."""
     if local_name(parent) == "AlternateContent":
-        return iter(parent[:1])
+        return islice(parent, 1)
     return (child for child in parent if local_name(child) not in _UNSEEN)
 
 
