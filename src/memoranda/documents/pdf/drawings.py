@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw
@@ -31,6 +32,8 @@ class Drawing:
     pictures: list[Box] = field(default_factory=list)
 
     def seen_in(self, frame: Frame) -> "Drawing":
+        if not (frame.turn or frame.page.left or frame.page.bottom):
+            return self
         return Drawing(*([frame.box(box) for box in boxes] for boxes in vars(self).values()))
 
     def rules(self, *, shading: bool = False) -> tuple[list[Rule], list[Rule]]:
@@ -39,20 +42,20 @@ class Drawing:
         for box in _outermost(self.fills) if shading and len(self.fills) < _MOST_RULES else ():
             left, bottom, right, top = box
             strokes += [Box(left, y, right, y) for y in (bottom, top)] + [Box(x, bottom, x, top) for x in (left, right)]
-        level = (Rule((box.bottom + box.top) / 2, box.left, box.right) for box in strokes if box.width >= box.height)
-        plumb = (Rule((box.left + box.right) / 2, box.bottom, box.top) for box in strokes if box.width <= box.height)
+        level = [((y + top) / 2, x, right) for x, y, right, top in strokes if right - x >= top - y]
+        plumb = [((x + right) / 2, y, top) for x, y, right, top in strokes if right - x <= top - y]
         horizontals, verticals = _joined(level, 2), _joined(plumb, 5.5)
         return ([], []) if max(len(horizontals), len(verticals)) > _MOST_RULES else (horizontals, verticals)
 
 
 def read_drawing(page: Any) -> Drawing:
     drawing, segments = Drawing(), 0
-    edges = [ctypes.c_float() for _ in range(4)]
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
     top_level = (raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page.raw)))
     for item, kind, outer in islice(_drawn(top_level, None, 0), _MOST_OBJECTS):
         if not raw.FPDFPageObj_GetBounds(item, *edges):
             continue
-        box = Box(*(edge.value for edge in edges))
+        box = Box(left.value, bottom.value, right.value, top.value)
         box = Box(*outer.on_rect(*box)) if outer else box
         if not box.area < 1e9:  # nor is it a number
             continue
@@ -134,20 +137,20 @@ def _outermost(fills: list[Box]) -> list[Box]:
     return kept
 
 
-def _joined(rules: Iterable[Rule], gap: float) -> list[Rule]:
+def _joined(pieces: Iterable[tuple[float, float, float]], gap: float) -> list[Rule]:
     """A table's rule is often drawn a cell at a time."""
-    in_line: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not in_line or rule.at - in_line[-1][0].at > 1.2:
-            in_line.append([])
-        in_line[-1].append(rule)
-    whole: list[Rule] = []
-    for pieces in in_line:
-        pieces.sort(key=lambda rule: rule.start)
-        whole.append(pieces[0])
-        for piece in pieces[1:]:
-            if piece.start > whole[-1].stop + gap:
-                whole.append(piece)
-            elif piece.stop > whole[-1].stop:
-                whole[-1] = whole[-1]._replace(stop=piece.stop)
-    return [rule for rule in whole if rule.stop - rule.start > 6]
+    in_line: list[tuple[float, list[tuple[float, float]]]] = []
+    for at, start, stop in sorted(pieces):
+        if not in_line or at - in_line[-1][0] > 1.2:
+            in_line.append((at, []))
+        in_line[-1][1].append((start, stop))
+    rules: list[Rule] = []
+    for at, spans in in_line:
+        first, last = min(spans)
+        for start, stop in [*sorted(spans), (inf, inf)]:
+            if start > last + gap:
+                rules += [Rule(at, first, last)] if last - first > 6 else []
+                first, last = start, stop
+            elif stop > last:
+                last = stop
+    return rules

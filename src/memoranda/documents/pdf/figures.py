@@ -28,15 +28,18 @@ def find_figures(
     lines: Sequence[Line], prose: set[Line], drawing: Drawing, frame: Frame, tables: Sequence[Box], taken: set[Word]
 ) -> list[Figure]:
     """In `frame`, as `tables` are. The figures' words join `taken`."""
+    if not (drawing.shapes or drawing.pictures or drawing.fills or drawing.strokes):
+        return []
     drawing, (width, height) = drawing.seen_in(frame), frame.size
     page, tables = Box(0, 0, width, height), [Box(b.left - 8, b.bottom - 8, b.right + 8, b.top + 8) for b in tables]
     boxes = {line: frame.seen(line.box, line.turn) for line in lines if line.words and taken.isdisjoint(line.words)}
     captions = [box for line, box in boxes.items() if FIGURE_CAPTION.match(line.text)]
     text = [box for line, box in boxes.items() if line in prose or is_caption(line.text)]
 
-    def drawn(parts: list[Box]) -> list[Box]:  # neither a background, nor a table's, nor a frame around text
-        parts = [box for box in parts if page.holds(box) and box.area < 0.75 * page.area]
-        return [box for box in parts if not any(table.holds(box) for table in tables)]
+    def drawn(parts: list[Box]) -> list[Box]:  # neither a background nor a table's
+        for table in tables:
+            parts = [box for box in parts if not table.holds(box)]
+        return [box for box in parts if page.holds(box) and box.area < 0.75 * page.area]
 
     pictorial, fills = set(drawn(drawing.shapes + drawing.pictures)), set(drawn(drawing.fills))
     if not pictorial and not captions and len(fills) < 4:

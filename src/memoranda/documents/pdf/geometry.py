@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 
+Edges = tuple[float, float, float, float]  # a box as a plain tuple, which is quicker to make
+
+
 class Box(NamedTuple):
     left: float
     bottom: float
@@ -61,7 +64,7 @@ class Frame(NamedTuple):
                 return right - x, top - y
         return top - y, x - left
 
-    def box(self, box: Box) -> Box:
+    def box(self, box: Edges) -> Box:
         (x, y), (other_x, other_y) = self.point(box[0], box[1]), self.point(box[2], box[3])
         return Box(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
 

@@ -11,12 +11,23 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from memoranda.documents.pdf.geometry import Box
+from memoranda.documents.pdf.geometry import Edges
 
 BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+
+
+def _by_address(function: Any, results: int) -> Any:
+    """One of PDFium's functions of a character. Plain addresses halve the time of a call, and a page takes thousands."""
+    shape = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * results)
+    return ctypes.cast(function, shape)
+
+
+_origin = _by_address(raw.FPDFText_GetCharOrigin, 2)
+_ink = _by_address(raw.FPDFText_GetCharBox, 4)
+_room = _by_address(raw.FPDFText_GetLooseCharBox, 1)
 
 
 class Place(NamedTuple):
@@ -34,38 +45,40 @@ class Glyphs:
         # PDFium counts in UTF-16. `storable` joins the pairs again.
         self.text: str = _ASTRAL.sub(_as_pair, layer.get_text_range(errors="replace"))
         self._aligned = len(self.text) == layer.count_chars()
-        self._numbers = [ctypes.c_double() for _ in range(4)]
-        self._matrix, self._box, self._name = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.create_string_buffer(128)
+        self._numbers, self._box = (ctypes.c_double * 4)(), (ctypes.c_float * 4)()
+        self._address, self._box_address = ctypes.cast(layer.raw, ctypes.c_void_p).value, ctypes.addressof(self._box)
+        self._addresses = tuple(ctypes.addressof(self._numbers) + 8 * at for at in range(4))
+        self._matrix, self._name = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
 
     def baseline(self, at: int) -> float:
         """Quicker than the whole of its `place`."""
-        x, y = self._numbers[:2]
-        raw.FPDFText_GetCharOrigin(self._layer, self._index(at), x, y)
-        return y.value
+        _origin(self._address, at if self._aligned else self._index(at), *self._addresses[:2])
+        return float(self._numbers[1])
 
     def place(self, at: int) -> Place:
-        index, (x, y, *_), matrix = self._index(at), self._numbers, self._matrix
-        raw.FPDFText_GetCharOrigin(self._layer, index, x, y)
+        index, matrix = self._index(at), self._matrix
+        _origin(self._address, index, *self._addresses[:2])
+        x, y = self._numbers[:2]
         raw.FPDFText_GetMatrix(self._layer, index, matrix)
         size = abs(raw.FPDFText_GetFontSize(self._layer, index)) * math.hypot(matrix.c, matrix.d)
         turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2) if matrix.b or matrix.a < 0 else 0
         turn, slanted = (round(turns) % 4, abs(turns - round(turns)) > 0.07) if math.isfinite(turns) else (0, True)
-        return Place(x.value, y.value, size, not turn and not slanted, turn, slanted)
+        return Place(x, y, size, not turn and not slanted, turn, slanted)
 
-    def ink(self, at: int) -> Box:
-        left, right, bottom, top = self._numbers
-        raw.FPDFText_GetCharBox(self._layer, self._index(at), left, right, bottom, top)
-        return Box(left.value, bottom.value, right.value, top.value)
+    def ink(self, at: int) -> Edges:
+        _ink(self._address, at if self._aligned else self._index(at), *self._addresses)
+        left, right, bottom, top = self._numbers[:]
+        return left, bottom, right, top
 
     def span(self, at: int) -> tuple[float, float]:
         """The left and right edges of its ink."""
         return self.ink(at)[::2]
 
-    def room(self, at: int) -> Box:
+    def room(self, at: int) -> Edges:
         """What it takes of its line."""
-        box = self._box
-        raw.FPDFText_GetLooseCharBox(self._layer, self._index(at), box)
-        return Box(box.left, box.bottom, box.right, box.top)
+        _room(self._address, at if self._aligned else self._index(at), self._box_address)
+        left, top, right, bottom = self._box[:]
+        return left, bottom, right, top
 
     def advance(self, at: int) -> tuple[float, float]:
         """The left and right edges of its room."""

@@ -57,10 +57,12 @@ def read_lines(glyphs: Glyphs, edits: Edits, page: Box, shown: int, *, title_pag
     for at, replacement in edits.items():
         characters[at] = replacement
     lines: list[Line] = []
-    for words in _on_baselines(read_words(glyphs, characters, page), characters):
+    for words in _on_baselines(read_words(glyphs, characters, page, mended=bool(edits)), characters):
         first, start, stop = words[0], words[0].start, words[-1].stop
         # A later word, since a line may start with a mark or a large capital.
-        lettered = [word for word in words if _LETTERS.search(word.text)] or words
+        lettered = [
+            word for word in words if len(word.text) > 1 and (word.text.isalpha() or _LETTERS.search(word.text))
+        ] or words
         telling = lettered[len(lettered) // 2]
         text = cleaned("".join(characters[start:stop]))
         if RIGHT_TO_LEFT.search(text) and not first.turn:
@@ -111,7 +113,7 @@ def _on_baselines(words: Iterable[Word], characters: list[str]) -> Iterator[list
     """PDFium's own lines end at a raised or lowered character, and run on after a hyphen. Mends `characters` too."""
     line: list[Word] = []
     for word in words:
-        if line:
+        if line and not (word.y == line[-1].y and characters[line[-1].stop : word.start] == [" "]):
             last, largest = line[-1], max(line[-3:], key=lambda word: word.size)
             between = characters[last.stop : word.start]
             ended, size, gap = "\n" in between, max(largest.size, word.size), word.left - last.right

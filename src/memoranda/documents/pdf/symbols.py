@@ -57,7 +57,7 @@ class Symbols:
             left, bottom, right, top = ink = glyphs.ink(at)
             key = name, int((right - left) * 20), int((top - bottom) * 20)
             if key not in self._known:
-                self._known[key] = self._meaning(name, ink, glyphs.place(at), glyphs.font(at), page) or name
+                self._known[key] = self._meaning(name, Box(*ink), glyphs.place(at), glyphs.font(at), page) or name
             if self._known[key] != name:
                 edits[at] = self._known[key]
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memoranda.documents.pdf.geometry import Box, Frame
+from memoranda.documents.pdf.geometry import Box, Frame, around
 from memoranda.documents.pdf.glyphs import BROKEN, Glyphs, Place
 from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT
 from memoranda.text.clean import storable
@@ -36,45 +36,46 @@ class Word:
         return Box(self.left, self.y - 0.2 * self.size, self.right, self.y + 0.8 * self.size)
 
 
-def read_words(glyphs: Glyphs, characters: list[str], page: Box) -> Iterator[Word]:
+def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool) -> Iterator[Word]:
     """`characters` are the glyphs' own, mended. One that is empty parts no words."""
     frames = [Frame(page, turn) for turn in range(4)]
-    place, height = Place(0, 0, 0, False), 0.0
+    place, height, y = Place(0, 0, 0, False), 0.0, 0.0
+    shapes = "".join([character[:1] or "_" for character in characters]) if mended else glyphs.text
 
     def word_at(start: int, stop: int) -> Word:
-        nonlocal place, height
-        first, last = glyphs.room(start), glyphs.room(stop - 1)
+        nonlocal place, height, y
+        first = glyphs.room(start)
+        last = glyphs.room(stop - 1) if stop - start > 1 else first
         # Most words stand as the one before.
-        if not (place.upright and abs(first.height - height) < 0.2 * height and glyphs.baseline(start) == place.y):
-            place, height = glyphs.place(start), first.height
-        if stop - start > 1 and (place.turn or abs(last.height - height) > 0.2 * height):
+        if not (
+            place.upright and abs(first[3] - first[1] - height) < 0.2 * height and glyphs.baseline(start) == place.y
+        ):
+            place, height = glyphs.place(start), first[3] - first[1]
+            y = frames[place.turn].point(place.x, place.y)[1]
+        if last is not first and (place.turn or abs(last[3] - last[1] - height) > 0.2 * height):
             other = glyphs.place(stop - 1)
             if not other.size <= place.size < 1.8 * other.size:  # it starts with a mark or a large capital
-                place, height = other, last.height
-        frame = frames[place.turn]
-        if place.turn:
-            first, last = frame.box(first), frame.box(last)
-        shift = 0 if place.turn else page.left
-        left, right = min(first[0], last[0]) - shift, max(first[2], last[2]) - shift
-        text, y = cleaned("".join(characters[start:stop])), frame.point(place.x, place.y)[1]
+                place, height, y = other, last[3] - last[1], frames[other.turn].point(other.x, other.y)[1]
+        if place.turn or last[0] < first[0]:
+            left, _, right, _ = around([frames[place.turn].box(first), frames[place.turn].box(last)])
+        else:
+            left, right = first[0] - page.left, last[2] - page.left
+        text = cleaned("".join(characters[start:stop]))
         return Word(text, left, right, y, place.size or 1, place.turn, place.slanted, start, stop)
 
-    for token in _TOKEN.finditer("".join([character[:1] or "_" for character in characters])):
+    for token in _TOKEN.finditer(shapes):
         start, stop = token.span()
-        while start < stop and not characters[start]:
-            start += 1
-        while start < stop and not characters[stop - 1]:
-            stop -= 1
-        if start == stop:
-            continue
-        word = word_at(start, stop)
-        room = (0.6 * (stop - start) + 0.5) * word.size
-        if word.right - word.left > room and not word.slanted and not RIGHT_TO_LEFT.search(word.text):
-            parts = list(_parted(glyphs, characters, word, frames[word.turn]))
-            if len(parts) > 1:
-                yield from (part for span in parts if (part := word_at(*span)).text)
+        if not (characters[start] and characters[stop - 1]):
+            printed = [at for at in range(start, stop) if characters[at]]
+            if not printed:
                 continue
-        if word.text:
+            start, stop = printed[0], printed[-1] + 1
+        word = word_at(start, stop)
+        wide = word.right - word.left > (0.6 * (stop - start) + 0.5) * word.size
+        if wide and not word.slanted and not RIGHT_TO_LEFT.search(word.text):
+            parts = (word_at(*span) for span in _parted(glyphs, characters, word, frames[word.turn]))
+            yield from (part for part in parts if part.text)
+        elif word.text:
             yield word
 
 

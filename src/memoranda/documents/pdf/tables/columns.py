@@ -26,12 +26,16 @@ def borders_of(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float
     numeric = np.array([other.is_value for _, other in pairs])
     edges = np.unique([edge for strip in strips for word in strip.words for edge in (word.left, word.right)])
     places = (edges[:-1] + edges[1:]) / 2
-    cut = np.zeros(len(places))
-    for strip in strips:
-        for piece in strip.pieces:  # a piece that is alone may be a heading across the table
-            cut[slice(*np.searchsorted(places, (piece.left, piece.right)))] += 1 if len(strip.pieces) > 1 else 0.3
-            for one, other in pairwise(piece.words):  # better between its words than through one
-                cut[slice(*np.searchsorted(places, (one.right, other.left)))] -= 0.1
+    # A piece that is alone may be a heading across the table, and is better cut between its words than through one.
+    spans = [
+        (piece.left, piece.right, 1 if len(strip.pieces) > 1 else 0.3) for strip in strips for piece in strip.pieces
+    ]
+    spans += [(a.right, b.left, -0.1) for strip in strips for piece in strip.pieces for a, b in pairwise(piece.words)]
+    lefts, rights, weights = np.array(spans).T
+    steps = np.zeros(len(places) + 1)
+    np.add.at(steps, np.searchsorted(places, lefts), weights)
+    np.add.at(steps, np.searchsorted(places, rights), -weights)
+    cut = np.cumsum(steps[:-1]).round(3)
     while len(starts) and len(places) and len(borders) < _MOST_COLUMNS:
         parted = np.searchsorted(np.sort(starts), places) - np.searchsorted(np.sort(stops), places)
         gain = np.where((parted > 1) | (cut < 0.5), parted - cut, 0)
@@ -80,6 +84,9 @@ def _ruled(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float]:
 
 def _parts(piece: Piece, borders: Sequence[float], in_row: bool) -> Iterator[Piece]:
     """Cells that nearly touch were taken for one piece."""
+    if bisect(borders, piece.left) == bisect(borders, piece.right):
+        yield Piece(piece.words)
+        return
     words, start = piece.words, 0
     gaps = [other.left - one.right for one, other in pairwise(words)]
     at_borders = [

@@ -1,6 +1,7 @@
 """The tables of a page. The less that rules and a caption say, the more the text itself must look like a table."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -37,7 +38,8 @@ class Tables:
     ) -> None:
         self._lines = [line for line in lines if line.turn == frame.turn and line.words and not line.words[0].slanted]
         self._turned = [line for line in lines if (line.turn - frame.turn) % 2 and line.words]
-        self._words = [word for line in self._lines for word in line.words]
+        self._words = sorted((word for line in self._lines for word in line.words), key=_middle)
+        self._middles = list(map(_middle, self._words))
         self._prose_lines = {line for line in self._lines if line in prose}
         self._prose = {word for line in self._prose_lines for word in line.words}
         self._captions = [line for line in self._lines if is_caption(line.text)]
@@ -57,7 +59,7 @@ class Tables:
                 for part in _between_captions(strips):
                     part = self._grown(part, lattice.box, others) if len(part) == len(strips) else part
                     self._try(part, lattice.horizontals, lattice.verticals, Support.LATTICE)
-            for stack in stacks(horizontals):
+            for stack in stacks([rule for rule in horizontals if not self._is_in_table(rule)]):
                 for box in list(self._tabular_bands(stack)):
                     strips = self._grown(strips_of(self._within(box), self._rules[1]), box, [])
                     shading = [rule for rule in bands if rule.stop - rule.start > 0.9 * box.width]
@@ -80,9 +82,12 @@ class Tables:
                 self._try(run, self._rules[0], [], Support.NONE)
         return self._found[before:]
 
+    def _is_in_table(self, rule: Rule) -> bool:
+        return any(table.box.holds(Box(rule.start, rule.at, rule.stop, rule.at)) for table in self._found)
+
     def _within(self, box: Box) -> list[Word]:
         left, bottom, right, top = box
-        level = (word for word in self._words if bottom < word.y + 0.3 * word.size < top)
+        level = self._words[bisect(self._middles, bottom) : bisect(self._middles, top)]
         return [word for word in level if left < (word.left + word.right) / 2 < right and word not in self._taken]
 
     def _tabular_bands(self, stack: Sequence[Rule]) -> Iterator[Box]:
@@ -100,9 +105,12 @@ class Tables:
             yield around(bands)
 
     def _is_tabular(self, band: Box) -> bool:
-        strips = strips_of(self._within(band))
-        if not strips or any(band.holds(table.box) for table in self._found):
+        if any(band.holds(table.box) for table in self._found) or not (words := self._within(band)):
             return band.height < 12
+        if len(words) > 150 and sum(word in self._prose for word in words) > 0.8 * len(words):
+            return False
+        if not (strips := strips_of(words)):
+            return True
         if any(is_caption(piece.text) for strip in strips for piece in strip.pieces[:1]):
             return False
         if any(
@@ -194,6 +202,8 @@ class Tables:
         self._tries += 1
         if self._tries > _MOST_TRIES:
             return
+        if support is Support.NONE and len(strips) < 3:
+            return
         borders = borders_of(strips, verticals)
         strips = _without_notes([placed(strip, borders) for strip in strips])
         if not borders or len(strips) < 2:
@@ -248,6 +258,10 @@ class Tables:
         inked = sum((word.right - word.left) * word.size for word in words)
         of_figure = caption is not None and FIGURE_CAPTION.match(caption.text) is not None
         return drawn > inked or inked < (0.1 if of_figure else 0.04) * box.area or (of_figure and len(inside) > 3)
+
+
+def _middle(word: Word) -> float:
+    return word.y + 0.3 * word.size
 
 
 def _between_captions(strips: Sequence[Strip]) -> Iterator[list[Strip]]:

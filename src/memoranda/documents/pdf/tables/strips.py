@@ -1,6 +1,7 @@
 """Words as a table would hold them: a strip for each baseline, in pieces that wide gaps or rules part."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,7 +84,8 @@ def strips_of(words: Iterable[Word], verticals: Sequence[Rule] = ()) -> list[Str
         strips[-1].words.append(word)
     for strip in strips:
         strip.words.sort(key=lambda word: word.left)
-        walls = [rule.at for rule in verticals if rule.start < strip.middle < rule.stop]
+        middle = strip.middle
+        walls = sorted(at for at, start, stop in verticals if start < middle < stop)
         strip.pieces = pieces_of(strip.words, walls)
     return [strip for strip in strips if strip.pieces]
 
@@ -96,8 +98,8 @@ def pieces_of(words: Sequence[Word], walls: Sequence[float] = ()) -> list[Piece]
     spaces = sorted(b.left - a.right for a, b in pairwise(words) if a.text[-1].isalpha() and b.text[0].islower())
     stretched = 1.4 * spaces[len(spaces) // 2] if len(spaces) > 2 else 0  # as in a justified line
     for before, word in pairwise(words):
-        gap, size = word.left - before.right, max(word.size, before.size)
-        if walls and any(before.right - 0.3 * size < wall < word.left + 0.3 * size for wall in walls):
+        gap, size = word.left - before.right, word.size if word.size > before.size else before.size
+        if walls and bisect(walls, before.right - 0.3 * size) < bisect(walls, word.left + 0.3 * size):
             apart = True
         elif gap < 0.4 * size or word.text in "±%" or (_BINDS_NEXT.fullmatch(before.text) and gap < 4 * size):
             apart = False
