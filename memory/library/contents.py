@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from memoranda.documents.read import READER_VERSION
 from memoranda.documents.reference import FIELDS, Reference
+from memoranda.memory.files.contents import texts_in
 from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library import forgotten
@@ -48,6 +49,8 @@ def put_text(
         card = left.cleared(_without_forgotten_fields(tx, whole_card))
         buried = not kept_before and tx.tombstones.among([original_tombstone(document.file_hash)])
         whole = not (left.taken or buried) and card == whole_card
+        if whole and left.phrases and document.original:  # they may be in its comments or markup
+            whole = not any(map(left.holds, texts_in(document.original.data)))
     if whole and document.original:
         tx.originals.put(card.session, document.original)
     else:
@@ -74,7 +77,9 @@ def put_turns(tx: Transaction, card: Card, drafts: list[NewTurn], receipt: Recei
 def put_reference(tx: Transaction, card: Card, receipt: Receipt) -> None:
     """A bare reference is one turn, so that it is recalled and forgotten like any document."""
     known = card.reference()
-    text = "\n\n".join(filter(None, [known.formatted() or card.key, known.abstract]))
+    keywords = f"Keywords: {'; '.join(known.keywords)}" if known.keywords else None
+    notes = (f"Note: {note}" for note in known.notes)
+    text = "\n\n".join(filter(None, [known.formatted() or card.key, known.abstract, keywords, *notes]))
     put_turns(tx, card, [draft(Entry(text, "document"))], receipt)
 
 

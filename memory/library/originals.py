@@ -14,6 +14,7 @@ from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.library.card import Card, card_of
 from memoranda.memory.library.contents import original_tombstone
+from memoranda.memory.library.forgotten.keeper import bury_phrase
 from memoranda.memory.record.originals import StoredOriginal, hash_of
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.sql import PART_BYTES
@@ -52,12 +53,18 @@ class OriginalKeeper(Keeper):
             card = card_of(tx, one.session)
             follows = tuple(turn for turn in tx.turns.keys(one.session) if turn in going.turns or turn in going.cut)
             yield Held(
-                "original", _held_id(one), f"{card.entry().label} ({one.name})" if card else one.name, follows=follows
+                "original",
+                _held_id(one),
+                f"{card.entry().label} ({one.name})" if card and card.reference().authors else one.name,
+                follows=follows,
             )
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
         """One whose document loses any text goes, whatever the user unticked."""
         gone = [one for one in tx.originals.all() if one.session in going.losing or _held_id(one) in ids]
+        for one in gone:
+            if going.phrase and one.session not in going.losing and (card := card_of(tx, one.session)):
+                bury_phrase(tx, card, going)
         if gone:
             tx.tombstones.add(original_tombstone(one.hash) for one in gone)
             tx.originals.remove([one.session for one in gone])

@@ -20,7 +20,7 @@ from memoranda.memory.importers.parsing.items import (
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.adoption import adopt
 from memoranda.memory.library.card import Card, card_of, listing_of, save, spelled_as_in_use, work_of
-from memoranda.memory.library.forgotten import Remainder, unforgotten
+from memoranda.memory.library.forgotten import Remainder, forgotten_turns, unforgotten
 from memoranda.memory.library.shelving import Shelving
 from memoranda.memory.library.uniting import inherit
 from memoranda.memory.parts import keepers
@@ -204,6 +204,8 @@ class Ingest:
             receipt.projects.append(named)
 
         erased = tx.tombstones.among([summary_id(conversation.session), *(draft.id for draft in drafts)])
+        if conversation.kind in ("chat", "note") and summary_id(conversation.session) in erased:
+            erased |= forgotten_turns(tx, conversation.session, drafts)
         if conversation.kind == "document":
             self._documents[conversation.session] = None
             if self._has_another_reading(tx, conversation, drafts, erased):

@@ -100,3 +100,27 @@ def test_every_part_of_a_split_claude_export_may_be_named(take):
     manifest = write("manifest.json", {"data_files": [{"filename": name, "export_url": "x"} for name in parts]})
     assert take(manifest).code == 1
     assert take(manifest, *(write(name, zipped(files)) for name, files in parts.items()), "--json").json["turns"] == 2
+
+
+def test_file_gives_the_original_and_remove_asks_first(cli, take):
+    take(write("p/a.pdf", RYE))
+    assert (
+        cli("library", "file", "Soler 2021", "-o", "out.pdf").code == cli("library", "file", "soler2021deep").code == 0
+    )
+    assert Path("out.pdf").read_bytes() == Path("a.pdf").read_bytes() == RYE
+    assert "exists" in cli("library", "file", "soler2021deep").err
+    assert cli("library", "remove", "soler2021deep").code != 0 and len(cli("library", "--json").json) == 1
+    assert cli("library", "remove", "soler2021deep", "--yes").code == 0 and cli("library", "--json").json == []
+
+
+def test_the_receipt_names_what_was_merged_replaced_and_skipped(take):
+    write("p/a.pdf", RYE), write("p/n.md", "One."), take("p")
+    write("p/b.pdf", RYE), write("p/n.md", "Two."), write("p/c.pdf", "broken")
+    shown = " ".join(take("p").out.split())
+    assert "Merged 1 p/b.pdf is a copy of soler2021deep" in shown and "Replaced 1 n:" in shown
+    assert "Skipped 1 p/c.pdf" in shown
+
+
+def test_a_folder_of_which_nothing_can_be_used_fails_with_prune_too(take):
+    write("p/a.pdf", "broken")
+    assert take("p").code == take("p", "--prune", "--yes").code == 1

@@ -6,10 +6,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from memoranda import Memory
-from memoranda.documents.read import read_document
+from memoranda.documents.read import Page, read_document
 from memoranda.documents.reference import Author, Reference
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.session_ids import derived_id, digest
@@ -250,6 +251,11 @@ def test_a_damaged_card_in_an_export_is_skipped_and_its_text_is_kept(memory):
     assert text(memory, memory.library()[0].key) == "Rye."
 
 
+def pages_of_format_1(data):
+    for number, page in enumerate(pypdfium2.PdfDocument(data), 1):
+        yield Page(page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "-\n"), number)
+
+
 def released_store(home, files, forgotten_page=None):
     """PDFs as format 1 stored them."""
     home.mkdir()
@@ -260,7 +266,7 @@ def released_store(home, files, forgotten_page=None):
             session = derived_id("document", path)
             columns = "sessions (project, id, kind, title, url)"
             db.execute(f"INSERT INTO {columns} VALUES ('default', ?, 'document', 'x 1..3', ?)", (session, path))
-            for page in read_document(data, name).raw:
+            for page in pages_of_format_1(data):
                 turn = digest(digest(session, None, "document", None, page.text, page.number), 1)
                 if page.number == forgotten_page:
                     db.executemany("INSERT INTO forgotten VALUES ('default', ?)", [(turn,), (summary_id(session),)])
