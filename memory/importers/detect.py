@@ -24,8 +24,8 @@ from memoranda.memory.importers.formats import (
 )
 from memoranda.memory.importers.parsing.fields import as_dict, as_list
 from memoranda.memory.importers.parsing.items import Emptied, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record, read_records
-from memoranda.memory.importers.place import Place
+from memoranda.memory.importers.parsing.json_stream import JsonRecord, read_records
+from memoranda.memory.importers.place import Whereabouts
 
 HEAD_BYTES = 1 << 19  # a Takeout page starts with a long style sheet
 
@@ -39,16 +39,16 @@ _OTHER_ARCHIVES = (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ")
 class Reader(Protocol):
     """A module that reads one JSON format."""
 
-    def recognises(self, record: Record) -> bool: ...
+    def recognises(self, record: JsonRecord) -> bool: ...
 
-    def read(self, records: Iterable[Record], file: str) -> Iterator[Item]: ...
+    def read(self, records: Iterable[JsonRecord], file: str) -> Iterator[Item]: ...
 
 
 _SERVICES: list[Reader] = [chatgpt, claude, claude_manifest, takeout_json, aistudio]
 _READERS: list[Reader] = [*_SERVICES, references, openai_messages, history]
 
 
-def read_file(file: IO[bytes], head: bytes, place: Place) -> Generator[Item, None, bool]:
+def read_file(file: IO[bytes], head: bytes, place: Whereabouts) -> Generator[Item, None, bool]:
     """Returns False if the file was passed over as being of no concern."""
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     suffix = PurePath(place.name).suffix.lower()
@@ -88,9 +88,9 @@ def _is_json(start: bytes) -> bool:
         return True
 
 
-def _read_json(stream: Iterator[Record | Skipped], place: Place) -> Generator[Item, None, bool]:
+def _read_json(stream: Iterator[JsonRecord | Skipped], place: Whereabouts) -> Generator[Item, None, bool]:
     stream = _unwrapped(stream)
-    before: list[Record | Skipped] = []
+    before: list[JsonRecord | Skipped] = []
     for item in islice(stream, _RECORDS_TO_RECOGNISE):
         if isinstance(item, Skipped):
             before.append(item)
@@ -101,11 +101,11 @@ def _read_json(stream: Iterator[Record | Skipped], place: Place) -> Generator[It
             yield from _read_with(read, chain(before, [item], stream), place.name)
             return True
         else:
-            before.append(Record(_outline(item.value), item.where, item.is_line))
+            before.append(JsonRecord(_outline(item.value), item.where, item.is_line))
     if place.in_export:
         return False
     yield from islice((item for item in before if isinstance(item, Skipped)), 3)
-    if unknown := next((item for item in before if isinstance(item, Record)), None):
+    if unknown := next((item for item in before if isinstance(item, JsonRecord)), None):
         keys = ", ".join(repr(key[:30]) for key in islice(as_dict(unknown.value), 6))
         yield Skipped(
             place.name,
@@ -120,21 +120,23 @@ def _outline(value: object) -> object:
     return dict.fromkeys(islice(as_dict(value), 50))
 
 
-def _unwrapped(stream: Iterator[Record | Skipped]) -> Iterator[Record | Skipped]:
+def _unwrapped(stream: Iterator[JsonRecord | Skipped]) -> Iterator[JsonRecord | Skipped]:
     for item in stream:
-        if isinstance(item, Record) and (inner := as_list(as_dict(item.value).get("conversations"))):
-            yield from (Record(value, f"{item.where}, conversation {number}") for number, value in enumerate(inner, 1))
+        if isinstance(item, JsonRecord) and (inner := as_list(as_dict(item.value).get("conversations"))):
+            yield from (
+                JsonRecord(value, f"{item.where}, conversation {number}") for number, value in enumerate(inner, 1)
+            )
         else:
             yield item
 
 
 def _read_with(
-    read: Callable[[Iterable[Record], str], Iterator[Item]], stream: Iterable[Record | Skipped], name: str
+    read: Callable[[Iterable[JsonRecord], str], Iterator[Item]], stream: Iterable[JsonRecord | Skipped], name: str
 ) -> Iterator[Item]:
     """The reader sees only the records that parsed. The others are reported in between its items."""
     unparsed: list[Skipped] = []
 
-    def parsed() -> Iterator[Record]:
+    def parsed() -> Iterator[JsonRecord]:
         for item in stream:
             if isinstance(item, Skipped):
                 unparsed.append(item)

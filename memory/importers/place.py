@@ -15,7 +15,7 @@ class Walk:
 
 
 @dataclass(frozen=True)
-class Place:
+class Whereabouts:
     name: str  # for messages
     url: str  # the resolved path, continued inside zips
     walk: Walk

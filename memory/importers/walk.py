@@ -19,7 +19,7 @@ from memoranda.memory.importers.formats import document, references
 from memoranda.memory.importers.parsing import size_limits
 from memoranda.memory.importers.parsing.fields import as_id
 from memoranda.memory.importers.parsing.items import Extra, ImportedReference, ImportedSession, Item, Skipped
-from memoranda.memory.importers.place import Place, Walk
+from memoranda.memory.importers.place import Walk, Whereabouts
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules")
@@ -52,7 +52,7 @@ def read_path(path: Path, name: str | None = None, walk: Walk | None = None) -> 
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Can't import {path}: no such file or folder, or no permission to reach it.") from error
     url = f"upload:{name}" if name else str(resolved)
-    place = Place(name or str(path), url, walk or Walk(), on_disk=not name, chosen=True)
+    place = Whereabouts(name or str(path), url, walk or Walk(), on_disk=not name, chosen=True)
     if resolved.is_dir():
         yield from _read_folder(resolved, place)
     else:
@@ -67,7 +67,7 @@ def projects_in(path: Path, name: str | None = None) -> list[str]:
     return sorted({*filter(None, named)})
 
 
-def _read_folder(root: Path, place: Place) -> Iterator[Item]:
+def _read_folder(root: Path, place: Whereabouts) -> Iterator[Item]:
     members: list[_Member] = []
     failures: list[OSError] = []
     for folder, subfolders, names in os.walk(root, onerror=failures.append):
@@ -81,7 +81,7 @@ def _read_folder(root: Path, place: Place) -> Iterator[Item]:
     yield from _read_members(members, place, None)
 
 
-def _read_members(members: list[_Member], container: Place, unpacking: _Unpacking | None) -> Iterator[Item]:
+def _read_members(members: list[_Member], container: Whereabouts, unpacking: _Unpacking | None) -> Iterator[Item]:
     root = PurePosixPath(Path(container.url).name)
     exports = export_folders(root / member.path for member in members)
     side_files: list[str] = []
@@ -93,7 +93,7 @@ def _read_members(members: list[_Member], container: Place, unpacking: _Unpackin
         # A file that should hold the conversations is never passed over in silence.
         in_export = in_export and not CONVERSATIONS.fullmatch(member.path.name)
         on_disk = container.on_disk and unpacking is None
-        place = Place(f"{container.name}/{member.path}", member.url, container.walk, on_disk, in_export=in_export)
+        place = Whereabouts(f"{container.name}/{member.path}", member.url, container.walk, on_disk, in_export=in_export)
         container.walk.met.add(member.url)
         if not (yield from _read_member(member.open, place, unpacking)):
             (side_files if in_export else unsupported).append(member.path.name)
@@ -110,7 +110,7 @@ def _read_members(members: list[_Member], container: Place, unpacking: _Unpackin
 
 
 def _read_member(
-    open_file: Callable[[], Any], place: Place, unpacking: _Unpacking | None
+    open_file: Callable[[], Any], place: Whereabouts, unpacking: _Unpacking | None
 ) -> Generator[Item, None, bool]:
     try:
         # Peeking spares a seek back, which in a nested zip means unpacking it again from its start.
@@ -142,7 +142,7 @@ def _with_source(items: Generator[Item, None, bool], url: str) -> Generator[Item
         yield replace(item, source=url) if isinstance(item, ImportedReference) else item
 
 
-def _read_zip(file: IO[bytes], place: Place, unpacking: _Unpacking | None) -> Generator[Item, None, bool]:
+def _read_zip(file: IO[bytes], place: Whereabouts, unpacking: _Unpacking | None) -> Generator[Item, None, bool]:
     if unpacking is None:
         by_ratio = max(size_limits.UNPACKED_AT_ANY_RATIO, size_limits.UNPACKED_RATIO * file.seek(0, os.SEEK_END))
         unpacking = _Unpacking(min(size_limits.UNPACKED_BYTES, by_ratio))

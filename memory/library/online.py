@@ -7,7 +7,7 @@ from memoranda.documents.document import Document
 from memoranda.documents.reference import Reference, bare_arxiv, bare_doi
 from memoranda.errors import InputError, ToolError
 from memoranda.memory.importers.formats.document import imported, scan_notices
-from memoranda.memory.importers.parsing.items import ImportedReference, Item, Notice
+from memoranda.memory.importers.parsing.items import ImportedReference, Item, Remark
 from memoranda.memory.library import sameness
 from memoranda.memory.library.card import Card, card_of, cards_named
 from memoranda.memory.library.contents import put_reference, without_forgotten
@@ -69,7 +69,7 @@ def _read_page(url: str, settings: Settings) -> Iterator[Item]:
         return
     yield from _items(page, url, None)
     if failure:
-        yield Notice(f"Only the page was stored, not its PDF. {failure}")
+        yield Remark(f"Only the page was stored, not its PDF. {failure}")
 
 
 def _read_work(address: str, settings: Settings) -> Iterator[Item]:
@@ -88,8 +88,8 @@ def _read_work(address: str, settings: Settings) -> Iterator[Item]:
             break
     else:
         yield ImportedReference(work.reference, by_a_service=True)
-        yield Notice(f"{work.label} was stored as a reference, without its text. {failure}")
-    yield from map(Notice, [*_retraction(work), *scholar.warnings])
+        yield Remark(f"{work.label} was stored as a reference, without its text. {failure}")
+    yield from map(Remark, [*_retraction(work), *scholar.warnings])
 
 
 def _pdf(url: str, settings: Settings) -> tuple[Document | None, str]:

@@ -14,7 +14,7 @@ import psycopg
 from memoranda.errors import StoreError
 from memoranda.memory.record.migrations import Formats, changes_after, mend
 from memoranda.memory.record.postgres_backup import copy_to_sqlite
-from memoranda.memory.record.postgres_server import Connection, Server
+from memoranda.memory.record.postgres_server import Connection, PostgresServer
 from memoranda.memory.record.postgres_sql import PostgresSql, translated_schema
 from memoranda.memory.record.sql import Sql
 
@@ -44,7 +44,7 @@ _LEAST_LOCK_WAIT = 2  # seconds; by default, an automatic ANALYZE gives way afte
 
 class PostgresDatabase:
     def __init__(self, url: str, formats: Formats) -> None:
-        self._server, self._formats = Server(url), formats
+        self._server, self._formats = PostgresServer(url), formats
         self.name = self._server.name
         self._writer = threading.Lock()  # threads queue here, without a connection each
         self._locker: Connection | None = None  # holds this process's named locks

@@ -37,7 +37,7 @@ _REMEDIES: dict[Any, str] = {  # the first that fits
 }
 
 
-class Server:
+class PostgresServer:
     def __init__(self, url: str) -> None:
         self._options: dict[str, Any] = _DEFAULTS | _read(url)
         self._idle: list[Connection] = []

@@ -14,7 +14,7 @@ from memoranda.memory.importers.parsing.items import (
     ImportedReference,
     ImportedSession,
     Item,
-    Notice,
+    Remark,
     Skipped,
 )
 from memoranda.memory.importers.parsing.session_ids import digest
@@ -84,7 +84,7 @@ class Ingest:
             for item in items:
                 if isinstance(item, Skipped):
                     self._skip(item)
-                elif isinstance(item, Notice):
+                elif isinstance(item, Remark):
                     self.receipt.warnings.append(storable(item.text))
                 elif isinstance(item, Extra):
                     batch.append(item)

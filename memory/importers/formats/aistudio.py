@@ -6,7 +6,7 @@ from typing import Any
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_id, as_text, cited, paragraphs
 from memoranda.memory.importers.parsing.items import ImportedSession, Item
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty
 from memoranda.memory.importers.parsing.timestamps import date_or_none
@@ -15,11 +15,11 @@ from memoranda.memory.types import Entry
 _ROLES = {"user": "user", "model": "assistant"}
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     return "chunkedPrompt" in as_dict(record.value)
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     openings = Openings("aistudio")
     for record in records:
         prompt = as_dict(record.value)

@@ -7,7 +7,7 @@ from typing import Any
 from memoranda.memory.importers.formats.chatgpt_markers import without_markers
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_id, as_list, as_text, cited, paragraphs
 from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty, visible_thread
 from memoranda.memory.importers.parsing.timestamps import date_or_none
@@ -17,12 +17,12 @@ _UNSEEN_CONTENT = ("thoughts", "reasoning_recap", "user_editable_context", "mode
 _UNSEEN_FLAGS = ("is_visually_hidden_from_conversation", "is_user_system_message", "is_thinking_preamble_message")
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     nodes = as_dict(as_dict(record.value).get("mapping")).values()
     return any("message" in as_dict(node) for node in nodes)
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     openings = Openings("chatgpt")
     for record in records:
         chat = as_dict(record.value)

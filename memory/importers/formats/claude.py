@@ -6,7 +6,7 @@ from typing import Any
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_id, as_text, cited, paragraphs
 from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty, visible_thread
 from memoranda.memory.importers.parsing.timestamps import date_or_none
@@ -22,11 +22,11 @@ _UNSEEN = re.compile(
 )
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     return isinstance(as_dict(record.value).get("chat_messages"), list)
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     openings = Openings("claude")
     for record in records:
         if not recognises(record):

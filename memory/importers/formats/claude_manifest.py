@@ -4,14 +4,14 @@ from collections.abc import Container, Iterable, Iterator
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_text
 from memoranda.memory.importers.parsing.items import Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     return any("export_url" in entry for entry in as_dicts(as_dict(record.value).get("data_files")))
 
 
-def read(records: Iterable[Record], file: str, beside: Container[str] = ()) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str, beside: Container[str] = ()) -> Iterator[Item]:
     """`beside` are the names of the files in its folder."""
     # The links open the whole account's history, so they stay out of messages.
     entries = [entry for record in records for entry in as_dicts(as_dict(record.value).get("data_files"))]

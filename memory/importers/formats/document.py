@@ -14,7 +14,7 @@ from memoranda.documents.reference_list import reference_spans
 from memoranda.documents.sections import sections
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.importers.parsing.items import Emptied, ImportedDocument, Item, Notice, Skipped
+from memoranda.memory.importers.parsing.items import Emptied, ImportedDocument, Item, Remark, Skipped
 from memoranda.memory.importers.parsing.session_ids import derived_id
 from memoranda.memory.importers.parsing.timestamps import date_or_none
 from memoranda.memory.types import Entry
@@ -111,15 +111,15 @@ def content_of(texts: Iterable[str], name: str) -> str:
     return content.hexdigest()[:32]
 
 
-def scan_notices(document: Document, name: str) -> Iterator[Notice]:
+def scan_notices(document: Document, name: str) -> Iterator[Remark]:
     if document.scanned:
         from memoranda.documents.pdf.scans import can_recognise
 
         pages = _listed(document.scanned)
         remedy = "" if can_recognise() else " OCR needs the `ocr` extra."
-        yield Notice(f"{name}: no text was read from scanned {pages}.{remedy}")
+        yield Remark(f"{name}: no text was read from scanned {pages}.{remedy}")
     if document.recognised:
-        yield Notice(f"{name}: scanned {_listed(document.recognised)} went through OCR, which can misread.")
+        yield Remark(f"{name}: scanned {_listed(document.recognised)} went through OCR, which can misread.")
 
 
 def _is_companion(document: Document) -> bool:

@@ -7,7 +7,7 @@ from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.batches import Batches
 from memoranda.memory.importers.parsing.fields import as_dict, as_id, as_text
 from memoranda.memory.importers.parsing.items import Extra, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.timestamps import read_date
 from memoranda.memory.types import Entry, Mark, SessionKind
@@ -17,7 +17,7 @@ _OTHER_SPELLINGS = {"human": "user", "ai": "assistant", "bot": "assistant", "mod
 _TURN_KEYS = {"session", "role", "speaker", "at"}
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     line = as_dict(record.value)
     if _is_extra(line):
         return record.is_line
@@ -25,7 +25,7 @@ def recognises(record: Record) -> bool:
     return isinstance(line.get("text"), str) and (record.is_line or not _TURN_KEYS.isdisjoint(line))
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     batches = Batches(file, Openings("history"))
     for record in records:
         line = as_dict(record.value)

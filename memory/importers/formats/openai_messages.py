@@ -9,7 +9,7 @@ from memoranda.errors import InputError
 from memoranda.memory.importers.parsing.batches import Batches
 from memoranda.memory.importers.parsing.fields import as_dict, as_id, as_list, as_text, paragraphs
 from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import Openings
 from memoranda.memory.importers.parsing.threads import fill_dates, unless_empty
 from memoranda.memory.importers.parsing.timestamps import read_date
@@ -30,11 +30,11 @@ _TIME_KEYS = ("at", "timestamp", "created_at", "create_time", "created")
 _SESSION_KEYS = ("session", "session_id", "conversation_id")
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     return any(map(_is_message, [record.value, *_messages(record.value)]))
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     openings = Openings("chat")
     for listed, run in groupby(records, key=lambda record: bool(_messages(record.value))):
         if listed:
@@ -43,7 +43,7 @@ def read(records: Iterable[Record], file: str) -> Iterator[Item]:
             yield from _loose_messages(run, Batches(file, openings))
 
 
-def _loose_messages(records: Iterable[Record], batches: Batches) -> Iterator[Item]:
+def _loose_messages(records: Iterable[JsonRecord], batches: Batches) -> Iterator[Item]:
     for record in records:
         message = as_dict(record.value)
         if message.keys().isdisjoint({"role", "type"}):  # the Responses API puts thoughts and calls between messages
@@ -57,7 +57,7 @@ def _loose_messages(records: Iterable[Record], batches: Batches) -> Iterator[Ite
     yield from batches.flush()
 
 
-def _conversation(record: Record, file: str, openings: Openings) -> Iterator[Item]:
+def _conversation(record: JsonRecord, file: str, openings: Openings) -> Iterator[Item]:
     chat, entries = as_dict(record.value), []
     try:
         started = read_date(_first(chat, _TIME_KEYS))

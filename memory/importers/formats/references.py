@@ -17,9 +17,9 @@ from memoranda.documents.read import decode, reading
 from memoranda.errors import InputError
 from memoranda.memory.importers.formats import document
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.importers.parsing.items import ImportedReference, Item, Notice, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
-from memoranda.memory.importers.place import Place
+from memoranda.memory.importers.parsing.items import ImportedReference, Item, Remark, Skipped
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
+from memoranda.memory.importers.place import Whereabouts
 
 __all__ = ["SUFFIXES", "is_listing", "read", "read_listing", "recognises"]
 
@@ -33,7 +33,7 @@ def is_listing(head: bytes, suffix: str) -> bool:
     return reader_for(_start(head), suffix) is not None
 
 
-def read_listing(file: IO[bytes], head: bytes, place: Place) -> Iterator[Item]:
+def read_listing(file: IO[bytes], head: bytes, place: Whereabouts) -> Iterator[Item]:
     data, suffix = file.read(size_limits.RECORD_BYTES + 1), PurePath(place.name).suffix.lower()
     if len(data) > size_limits.RECORD_BYTES:
         raise InputError(size_limits.too_large())
@@ -68,7 +68,7 @@ def _start(head: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _items(entries: Iterable[Listed | Unreadable], place: Place) -> Iterator[Item]:
+def _items(entries: Iterable[Listed | Unreadable], place: Whereabouts) -> Iterator[Item]:
     absent = []
     for number, entry in enumerate(entries, 1):
         if isinstance(entry, Unreadable):
@@ -85,14 +85,14 @@ def _items(entries: Iterable[Listed | Unreadable], place: Place) -> Iterator[Ite
     if absent:
         why = "were not found" if place.on_disk else "were not sent with it"
         named = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if len(absent) > 3 else "")
-        yield Notice(f"{place.name}: PDFs that it names {why}, so those entries have no text: {named}.")
+        yield Remark(f"{place.name}: PDFs that it names {why}, so those entries have no text: {named}.")
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     return csl.recognises(record.value)
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     for record in records:
         item = record.value
         yield _item(csl.read_item(item if isinstance(item, dict) else {}), record.where, [])
@@ -108,7 +108,7 @@ def _is_pdf(written: str) -> bool:
     return written.lower().endswith(".pdf") and not written.startswith(("http://", "https://"))
 
 
-def _find(written: str, listing: Place) -> str | None:
+def _find(written: str, listing: Whereabouts) -> str | None:
     """The place of a file. Only a listing on disk may name one on disk; any other, one that came with it."""
     if written.startswith(("file:", "internal-pdf:")):
         written = re.sub(r"^file:(//(localhost)?)?|^internal-pdf://", "", unquote(written))
@@ -126,7 +126,7 @@ def _find(written: str, listing: Place) -> str | None:
     return None
 
 
-def _attachment(path: str, listing: Place) -> Iterator[Item]:
+def _attachment(path: str, listing: Whereabouts) -> Iterator[Item]:
     if path not in listing.walk.met:
         listing.walk.met.add(path)
         try:

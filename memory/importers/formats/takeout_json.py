@@ -8,7 +8,7 @@ from datetime import datetime
 
 from memoranda.memory.importers.parsing.fields import as_dict, as_dicts, as_list, as_text, paragraphs
 from memoranda.memory.importers.parsing.items import ImportedSession, Item, Skipped
-from memoranda.memory.importers.parsing.json_stream import Record
+from memoranda.memory.importers.parsing.json_stream import JsonRecord
 from memoranda.memory.importers.parsing.session_ids import derived_id
 from memoranda.memory.importers.parsing.timestamps import date_or_none
 from memoranda.memory.types import Entry
@@ -33,7 +33,7 @@ class Activity:
         return match[0] if match else ""
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: JsonRecord) -> bool:
     """Any product's activity: Gemini's may come later in the file."""
     fields = as_dict(record.value).keys()
     return {"header", "title"} <= fields and not fields.isdisjoint({"time", "products"})
@@ -43,7 +43,7 @@ def is_gemini(product: str) -> bool:
     return _PRODUCT.search(product) is not None
 
 
-def read(records: Iterable[Record], file: str) -> Iterator[Item]:
+def read(records: Iterable[JsonRecord], file: str) -> Iterator[Item]:
     return conversations(map(_activity, records), file)
 
 
@@ -79,7 +79,7 @@ def conversations(log: Iterable[Activity | Skipped | None], file: str) -> Iterat
         yield Skipped(file, f"activity that is not a Gemini prompt, such as feedback or another product's: {others}")
 
 
-def _activity(record: Record) -> Activity | Skipped | None:
+def _activity(record: JsonRecord) -> Activity | Skipped | None:
     from memoranda.documents.markup import parse, plain_text
 
     fields = as_dict(record.value)

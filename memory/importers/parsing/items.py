@@ -57,7 +57,7 @@ class Emptied:
 
 
 @dataclass
-class Notice:
+class Remark:
     """Something that the user should know, though nothing was skipped."""
 
     text: str
@@ -78,4 +78,4 @@ class Skipped:
     harmless: bool = False  # a part of an export that never holds conversations
 
 
-Item = ImportedSession | ImportedReference | Emptied | Extra | Notice | Skipped
+Item = ImportedSession | ImportedReference | Emptied | Extra | Remark | Skipped

@@ -25,13 +25,13 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 @dataclass(frozen=True)
-class Record:
+class JsonRecord:
     value: Any
     where: str
     is_line: bool = False  # of JSON Lines
 
 
-def read_records(file: IO[bytes], head: bytes, name: str) -> Iterator[Record | Skipped]:
+def read_records(file: IO[bytes], head: bytes, name: str) -> Iterator[JsonRecord | Skipped]:
     """The items of a top-level array, or else the top-level values. `head` is how the file starts."""
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if _ONE_ARRAY.match(start):
@@ -41,7 +41,7 @@ def read_records(file: IO[bytes], head: bytes, name: str) -> Iterator[Record | S
     return _lines(file, name)
 
 
-def _lines(file: IO[bytes], name: str) -> Iterator[Record | Skipped]:
+def _lines(file: IO[bytes], name: str) -> Iterator[JsonRecord | Skipped]:
     for number in count(1):
         line, where = file.readline(size_limits.RECORD_BYTES + 1), f"{name}, line {number}"
         if not line:
@@ -66,7 +66,7 @@ def _is_too_deep(line: bytes) -> bool:
     return depth > size_limits.JSON_DEPTH
 
 
-def _split(file: IO[bytes], name: str, level: int) -> Iterator[Record | Skipped]:
+def _split(file: IO[bytes], name: str, level: int) -> Iterator[JsonRecord | Skipped]:
     """Each value that opens and closes at the given depth of brackets."""
     scanner = _Scanner(file)
     depth = deepest = number = 0
@@ -148,9 +148,9 @@ def _skip(pattern: re.Pattern[bytes], data: bytes | bytearray, position: int) ->
     return match.end() if match else position
 
 
-def _parse(raw: bytes | bytearray, where: str, *, is_line: bool = False) -> Record | Skipped:
+def _parse(raw: bytes | bytearray, where: str, *, is_line: bool = False) -> JsonRecord | Skipped:
     try:
-        return Record(_DECODER.decode(raw.decode("utf-8-sig", "surrogatepass")), where, is_line)
+        return JsonRecord(_DECODER.decode(raw.decode("utf-8-sig", "surrogatepass")), where, is_line)
     except UnicodeDecodeError:
         return Skipped(where, "not UTF-8; save the file as UTF-8")
     except json.JSONDecodeError as error:
