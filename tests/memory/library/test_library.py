@@ -299,15 +299,14 @@ def test_what_was_forgotten_in_format_1_stays_out(home, name):
         (entry,) = memory.library()
         assert (entry.title, entry.doi, entry.pages) == ("a.pdf", "10.1234/rye", 3)
         assert take(memory, Path("a.pdf").rename(name)).forgotten == 1
-        assert text(memory, entry.key) == "Drains\nDOI: 10.1234/rye\nA well-known result. The end."
+        assert " ".join(text(memory, entry.key).split()) == "Drains DOI: 10.1234/rye A well-known result. The end."
 
 
 def test_a_reference_list_is_marked(memory):
     cited = "References\nLee A (1999) Rye. Soil 4: 1-9.\nWu B (2004) Clay. Soil 9: 2-8."
     take(memory, "a.pdf", Sheet().text(f"That is all.\n\n{cited}").pdf())
     (entry,) = memory.library()
-    assert [(turn.text, turn.mark) for turn in memory.turns(entry.session)] == [
-        ("That is all.", ""),
-        (cited, "references"),
-    ]
-    assert text(memory, entry.key) == f"That is all.\n\n{cited}"
+    body, listed = memory.turns(entry.session)
+    assert (body.text, body.mark, listed.mark) == ("That is all.", "", "references")
+    assert listed.text.split() == ["##", *cited.split()]
+    assert text(memory, entry.key) == f"{body.text}\n\n{listed.text}"

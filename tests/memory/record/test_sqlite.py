@@ -25,13 +25,22 @@ def lay_out(home, version):
     shutil.copy(FORMATS / f"{version}.db", home / "memoranda.db")
 
 
+def within(was, now):
+    """A later format may add keys, at any depth."""
+    if isinstance(was, dict):
+        return all(name in now and within(value, now[name]) for name, value in was.items())
+    if isinstance(was, list):
+        return len(was) == len(now) and all(map(within, was, now))
+    return was == now
+
+
 @pytest.mark.parametrize("version", range(1, len(formats()) + 1))
 def test_a_store_of_each_format_opens_whole(home, version):
     lay_out(home, version)
     expected = [json.loads(line) for line in (FORMATS / f"{version}.jsonl").read_text("utf-8").splitlines()]
     with Memory(home) as memory:
         for line, was in zip(map(json.loads, memory.export()), expected, strict=True):
-            assert was.items() <= line.items()
+            assert within(was, line), line
         assert "keywords" in memory.recall("探针")[0].why
         assert [fact.text for fact in memory.facts()] == ["The probe depth is 60 cm."]
         assert memory.check() == []
