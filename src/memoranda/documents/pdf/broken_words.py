@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memoranda.documents.pdf.glyphs import BROKEN
 
-_BREAK = re.compile(rf"{BROKEN}|(?<=[^\W\d_]{{2}})[-‐\xad]\n(?=[^\W\d_])")
+_BREAK = re.compile(rf"{BROKEN}|[-‐\xad]\n(?<=[^\W\d_]{{2}}.\n)(?=[^\W\d_])")
 _WORD = re.compile(rf"[^\W\d_]+(?:[-{BROKEN}][^\W\d_]+)*")
 _LAST = re.compile(r"(-?)([^\W\d_]*)\Z")
 _FIRST = re.compile(r"[^\W\d_]*")
@@ -22,7 +22,9 @@ _ENDINGS = frozenset("er est ly ing ed es ness ish ity".split())  # noqa: SIM905
 def joined(pages: Sequence[str]) -> list[str]:
     """The hyphen stays where the document's own words, or English usage, show that it belongs to the word."""
     marked = [_BREAK.sub(BROKEN, page) for page in pages]
-    seen = {word for page in marked for word in _WORD.findall(page.lower())}
+    if not any(BROKEN in page for page in marked):
+        return marked
+    seen = {word for token in set(" ".join(marked).lower().split()) for word in _WORD.findall(token)}
 
     def mend(found: re.Match[str]) -> str:
         text, at = found.string, found.start()
@@ -37,4 +39,4 @@ def joined(pages: Sequence[str]) -> list[str]:
         new_name = first[0][0].isupper() != last[2][-1].isupper() and len(last[2]) > 1
         return "-" if both_words or new_name or before in _HEADS or after in _TAILS else ""
 
-    return [re.sub(BROKEN, mend, page) for page in marked]
+    return [re.sub(BROKEN, mend, page) if BROKEN in page else page for page in marked]

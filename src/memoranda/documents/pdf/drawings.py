@@ -96,6 +96,9 @@ def _add_path(drawing: Drawing, path: Any, outer: Any, box: Box) -> None:
     tinted = filled.value and min(part.value for part in colour[:3]) < 250
     if not stroked.value and not tinted:
         return
+    if not stroked.value and _is_rectangle(path):  # as most are
+        drawing.fills.append(box)
+        return
     outlines = _straight_outlines(path, _matrix(path, outer))
     if outlines is None:
         drawing.shapes.append(box)
@@ -105,6 +108,15 @@ def _add_path(drawing: Drawing, path: Any, outer: Any, box: Box) -> None:
             drawing.strokes += sides
         if tinted:
             (drawing.strokes if min(whole.width, whole.height) <= _THIN else drawing.fills).append(whole)
+
+
+def _is_rectangle(path: Any) -> bool:
+    if raw.FPDFPath_CountSegments(path) != 5:
+        return False
+    x, y, next_x, next_y = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, 0), x, y)
+    raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, 1), next_x, next_y)
+    return x.value == next_x.value or y.value == next_y.value
 
 
 def _straight_outlines(path: Any, matrix: Any) -> list[list[Box]] | None:

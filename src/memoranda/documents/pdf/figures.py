@@ -42,7 +42,7 @@ def find_figures(
         return [box for box in parts if page.holds(box) and box.area < 0.75 * page.area]
 
     pictorial, fills = set(drawn(drawing.shapes + drawing.pictures)), set(drawn(drawing.fills))
-    if not pictorial and not captions and len(fills) < 4:
+    if not captions and len(fills) < 4 and (not pictorial or around(pictorial).area < _LEAST_AREA):
         return []
     strokes = [box for box in drawn(drawing.strokes) if box.width < 0.7 * width and box.height < 0.6 * height]
     found: dict[Box, list[Box]] = defaultdict(list)  # by caption, or else by itself

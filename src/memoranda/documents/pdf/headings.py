@@ -19,7 +19,8 @@ _RUN_IN = re.compile(
 )
 _MAIN = re.compile(r"(?i)introduction|(?:\w+ and )?methods|results(?: and discussion)?|discussion")
 _REFERENCES = re.compile(r"(?i)references|bibliography|références")
-_NO_HEADING = re.compile(r"[=@]|\.{4}|\. \. \.|https?:|www\.|[,;]$|^(?i:sources?|notes?) ?:")
+_NO_HEADING = re.compile(r"[=@\\{}]|\.{4}|\. \. \.|https?:|www\.|[,;]$|^(?i:sources?|notes?) ?:|^(?i:key ?words).{5}")
+_TYPEWRITER = re.compile(r"(?i)mono|courier|consol|typewriter|(?:cm|sf|ec|tx|t1x)(?:sl|i)?tt")
 _APART = re.compile(rf"{_REFERENCES.pattern}|abstract|acknowledge?ments?")  # main sections, however they look
 _STATEMENT = re.compile(r"(?:Theorem|Lemma|Proof|Definition|Corollary|Proposition|Remark|Example|Note)\b")
 _HAN = re.compile("[\u3400-\u9fff]")
@@ -87,12 +88,14 @@ def _is_heading(block: Block, following: Block | None, style: Style, *, strict: 
     starts_well = numbered or (text[0].isalpha() and not text[0].islower()) or (larger and text[0].isdigit())
     if not first.upright or first.size < 0.8 * style.size or not starts_well:
         return False
+    if _TYPEWRITER.search(first.lead_font) and not _TYPEWRITER.search(style.font):
+        return False
     if not (larger or text.isupper()) and style.font in (first.lead_font, block.lines[-1].font):
         subsection = numbered is not None and "." in numbered[1]
         return subsection and len(text) < 70 and not text.endswith(".") and _is_text(following)
     if text.endswith(".") and not (first.bold and len(text) < 60 and _is_text(following) and not strict):
         return False
-    if numbered and not (strict and numbered[1].isalpha()):
+    if numbered and not (strict and numbered[1].isalpha() and not (first.bold and text.isupper())):
         return not strict or larger or first.bold or text.isupper()
     if following is None or following.kind != "paragraph":
         return following is not None and not strict and (larger or first.bold)
@@ -164,14 +167,14 @@ def _set_levels(headings: Sequence[Block], run_in: set[Block]) -> None:
             over = block.level
             continue
         if block in run_in:
-            block.level = min(over + 1, 6)
+            block.level = 2 + numbered[1].count(".") if numbered and "." in numbered[1] else min(over + 1, 6)
             continue
         if numbered and roman and not re.fullmatch("[IVX]+", numbered[1]):
             block.level = 3
         elif numbered and ("." in numbered[1] or roman):
             block.level = 2 + numbered[1].count(".")
         else:
-            main_look = top is None or own == top or own[0] > top[0] + 0.2
+            main_look = top is None or own == top or own[0] > top[0] + (-0.2 if numbered and own[2] == top[2] else 0.2)
             block.level = 2 if main_look or _APART.fullmatch(_name(text)) else 3
         over = block.level
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from memoranda.documents.reference import Reference
 
 _YEAR = r"(?:1[89]|20)\d\d"
-_VOLUME = rf"(?!{_YEAR})(?P<volume>\d{{1,4}})"
+_VOLUME = rf"(?!{_YEAR}|0+\b)(?P<volume>\d{{1,4}})"
 _ISSUE = r"(?: ?\((?P<issue>\d{1,3}(?:[-–]\d{1,3})?)\))"
 _PAGES = r"(?P<pages>[A-Za-z]{0,4}\d+(?: ?[-–−] ?[A-Za-z]?\d+)?)(?![\w/]|\.\d| of )"  # or the article's number
 _STYLES = [
@@ -62,7 +62,7 @@ def _cited(line: str) -> Reference:
                 pages = _range(parts["pages"]) if parts["pages"] else None
                 return Reference(venue=venue, volume=parts["volume"], issue=parts.get("issue"), page_range=pages)
     preprint = _PREPRINT.search(line)
-    return Reference(venue=preprint[1] if preprint else None, page_range=pages)
+    return Reference(venue=preprint[1] if preprint else None, page_range=pages if pages and "-" in pages else None)
 
 
 def _venue(before: str) -> str | None:

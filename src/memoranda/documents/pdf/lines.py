@@ -16,11 +16,12 @@ _LETTERS = re.compile(r"[^\W\d_]{2}")
 _PROSE = re.compile(r"(?: [a-z]+){4}")
 _LAST_LETTER = re.compile(r"(?<=[^\W\d_])[a-z](?![^\W\d_])")
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|medi(?!um)|bx|[-.]bi?\b|TB$")
+_MATHS = re.compile(r"(?i)math|cmmi|cmsy|cmex|msbm|^mt2|^mt(?:mi|sy|ex)|txmi|txsy|txex|pxmi")
 _TOP_LINES = 40
 _LONGEST_LEAD = 12  # words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     """Its place is in the frame in which it is upright."""
 
@@ -35,7 +36,7 @@ class Line:
     font: str = ""  # of most of it
     lead: int = 0  # how many words at its start are in one font, if another follows
     lead_font: str = ""
-    words: tuple[Word, ...] = field(default=(), compare=False, repr=False)
+    words: tuple[Word, ...] = field(default=(), repr=False)
 
     @property
     def box(self) -> Box:
@@ -64,8 +65,9 @@ def read_lines(glyphs: Glyphs, edits: Edits, page: Box, shown: int, *, title_pag
             word for word in words if len(word.text) > 1 and (word.text.isalpha() or _LETTERS.search(word.text))
         ] or words
         telling = lettered[len(lettered) // 2]
-        text = cleaned("".join(characters[start:stop]))
-        if RIGHT_TO_LEFT.search(text) and not first.turn:
+        text = "".join(characters[start:stop])
+        text = text.strip() if text.isascii() and text.isprintable() else cleaned(text)
+        if not text.isascii() and RIGHT_TO_LEFT.search(text) and not first.turn:
             text = cleaned(in_reading_order(glyphs, characters, start, stop, telling.size))
             words = list(_phrases(glyphs, characters, words))
         elif title_page and len(lines) < _TOP_LINES and not _PROSE.search(text):
@@ -103,6 +105,10 @@ def body_size(lines: Iterable[Line]) -> float:
 
 def is_bold(font: str) -> bool:
     return _BOLD.search(font) is not None
+
+
+def is_mathematical(line: Line) -> bool:
+    return bool(_MATHS.search(line.font) or _MATHS.search(line.lead_font))
 
 
 def text_of(lines: Iterable[Line]) -> str:

@@ -98,7 +98,7 @@ def _printed(data: bytes, first_pages: int | None) -> _Printed:
                 if scans.is_scanned(page, lines):
                     printed.scanned.append(index + 1)
                 printed.pages.append(with_answers(lines, page, pdf.formenv) if pdf.formenv else lines)
-                if printed.pages[-1] != lines:  # one form, filled in differently, is another document
+                if text_of(printed.pages[-1]) != text_of(lines):  # one form, filled in differently, is another document
                     printed.raw.append(Page(text_of(printed.pages[-1])))
                 printed.boxes.append(box)
                 printed.drawings.append(read_drawing(page))

@@ -23,8 +23,8 @@ def running_heads(pages: Sequence[Sequence[Line]], boxes: Sequence[Box], body_si
         for turn in {0, *(line.turn for line in lines if line.upright)}:
             height = Frame(box, turn).size[1]
             for line in _in_margins([line for line in lines if line.turn == turn], height):
-                if line.size <= 1.25 * body_size and not is_caption(line.text):  # slides repeat their titles
-                    for pattern in _patterns(line.text, index):
+                for pattern in () if is_caption(line.text) else _patterns(line.text, index):
+                    if line.size <= (1.5 if "\0" in pattern else 1.25) * body_size:  # slides repeat their titles
                         met[pattern, line.y > height / 2].append((index, line))
         for line in lines:
             if line.text.isdecimal() and len(line.text) < 7 and not _MARGIN < line.y / (box.height or 1) < 1 - _MARGIN:

@@ -16,9 +16,13 @@ from memoranda.documents.pdf.glyphs import Glyphs, Place
 from memoranda.documents.pdf.marks import Edits
 
 _SUSPECT = re.compile(
-    r"[1-9,.#$¼þðÞ\x01-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff]|(?<![^\W\d_])[mlbxv](?=[^\W\d_]{0,3}(?![^\W\d_]))|(?<=\d)u"
+    r"[1-9,.#$¼þðÞ\x01-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff]|[mlbxv](?<![^\W\d_].)(?![^\W\d_]{4})|u(?<=\du)"
 )
 _HANGING = {"m": "μ", "l": "μ", "b": "β", "x": "χ", "v": "χ"}  # Latin letters that have no tail, and what does
+_TEXT_FONT = re.compile(  # which name their glyphs truly, so that looking would only take time
+    r"Arial|Calibri|Cambria|Century|CM[RB]|Courier|Frutiger|Garamond|Georgia|Helvetica|Minion|Myriad|Nimbus|Palatino|"
+    r"Tahoma|Times|Trebuchet|Verdana"
+)
 _SCRIPT_FONT = re.compile(r"(?i)script|hand|frak|chancery|zapf|^eu[fs]")
 _SYMBOL_FONT = dict(  # Adobe's Symbol, which Word moves to the private use area
     zip(
@@ -78,11 +82,11 @@ class Symbols:
             return "(" if name == "ð" else ")"
         if name in "u89" and foot > 0.28 and 0.15 < height < 0.45:
             return "°" if width > 0.8 * height else "′" if name == "9" else None
-        if width < 0.4 or width < 0.75 * height or name == "u":
+        if width < 0.4 or width < 0.78 * height or name == "u":
             return None
         if height < 0.12:
             return "−" if 0.15 < foot < 0.4 else None
-        if self._looks == _MOST_LOOKS:
+        if self._looks == _MOST_LOOKS or (name.isprintable() and _TEXT_FONT.match(font)):
             return None
         self._looks += 1
         return _sign(np.rot90(_printed(page, ink), -place.turn))

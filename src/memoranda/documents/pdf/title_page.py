@@ -150,7 +150,13 @@ def _byline(lines: Sequence[Line]) -> list[Author]:
             rows.append(text)
         elif not is_affiliation(text) and "@" not in "".join(texts[at : at + 3]) and len(text) > 8:
             break
-    return list(dict.fromkeys(name for row in rows for name in names_in(row)))
+    return list(dict.fromkeys(name for row in rows for name in names_in(_capitals(row))))
+
+
+def _capitals(row: str) -> str:
+    """Where names are in capitals, what follows them in small letters is where they work."""
+    names = re.match(r"([^a-z,]+ [^a-z,]+(?:(?:,| and|, and) [^a-z,]+ [^a-z,]+)*), (?=[^,]*[a-z]{3})(?!and )", row)
+    return names[1] if names and not re.search(r"\b[A-Z]\.? [A-Z]\.?$", names[1]) else row
 
 
 def _first_of_byline(lines: Sequence[Line]) -> int | None:

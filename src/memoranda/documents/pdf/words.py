@@ -60,7 +60,9 @@ def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool
             left, _, right, _ = around([frames[place.turn].box(first), frames[place.turn].box(last)])
         else:
             left, right = first[0] - page.left, last[2] - page.left
-        text = cleaned("".join(characters[start:stop]))
+        text = shapes[start:stop]
+        if not text.isascii() or not text.isprintable() or (mended and list(text) != characters[start:stop]):
+            text = cleaned("".join(characters[start:stop]))
         return Word(text, left, right, y, place.size or 1, place.turn, place.slanted, start, stop)
 
     for token in _TOKEN.finditer(shapes):
@@ -80,8 +82,6 @@ def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool
 
 
 def cleaned(text: str) -> str:
-    if text.isascii() and text.isprintable():
-        return text.strip()
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), storable(text))
     return _UNPRINTABLE.sub("", text).strip()
 

@@ -12,14 +12,14 @@ from memoranda.documents.pdf.lines import text_of
 from memoranda.documents.tables import pipe_table
 
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese
-_NO_SPACE = re.compile(rf"(?<=\w[-‐–—])\n(?!and |or |to )|(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])")
+_NO_SPACE = re.compile(rf"\n(?:(?<=\w[-‐–—]\n)(?!and |or |to )|(?<=[{_UNSPACED}]\n)(?=[{_UNSPACED}]))")
 _MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|\||```|~~~|\[Figure[\]:])")
 
 
 def written(title: str, pages: Sequence[Sequence[Block]]) -> tuple[str, list[str], list[Heading]]:
     """The title, each page's Markdown, and the sections' headings. All the words help to mend the broken ones."""
     printed = [title, *(text for blocks in pages for block in blocks for text in _texts(block))]
-    texts = (" ".join(_NO_SPACE.sub("", text).split()) for text in joined(printed))
+    texts = (" ".join((_NO_SPACE.sub("", text) if "\n" in text else text).split()) for text in joined(printed))
     title, markdown, headings = next(texts), [], []
     for number, blocks in enumerate(pages, 1):
         parts = []

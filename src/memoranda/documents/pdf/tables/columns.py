@@ -24,7 +24,8 @@ def borders_of(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float
         return borders
     starts, stops = np.array([(one.right, other.left) for one, other in pairs]).T
     numeric = np.array([other.is_value for _, other in pairs])
-    edges = np.unique([edge for strip in strips for word in strip.words for edge in (word.left, word.right)])
+    words = [word for strip in strips for word in strip.words]
+    edges = np.array(sorted({word.left for word in words} | {word.right for word in words}))
     places = (edges[:-1] + edges[1:]) / 2
     # A piece that is alone may be a heading across the table, and is better cut between its words than through one.
     spans = [
@@ -71,6 +72,8 @@ def placed(strip: Strip, borders: Sequence[float]) -> Strip:
 
 def _ruled(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float]:
     """Of rules that have no text between them, the longest."""
+    if not verticals:
+        return []
     middles = sorted(piece.middle for strip in strips for piece in strip.pieces)
     beside = (rule for rule in verticals if any(rule.start < strip.middle < rule.stop for strip in strips))
     by_length = sorted(beside, key=lambda rule: rule.stop - rule.start)

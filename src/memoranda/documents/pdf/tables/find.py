@@ -4,12 +4,12 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from memoranda.documents.pdf.captions import FIGURE_CAPTION, TABLE_CAPTION, is_caption
 from memoranda.documents.pdf.drawings import Drawing, Rule
 from memoranda.documents.pdf.geometry import Box, Frame, around
-from memoranda.documents.pdf.lines import Line
+from memoranda.documents.pdf.lines import Line, is_mathematical
 from memoranda.documents.pdf.prose import gutter_of
 from memoranda.documents.pdf.tables.columns import borders_of, placed
 from memoranda.documents.pdf.tables.likeness import Support, is_table
@@ -19,6 +19,7 @@ from memoranda.documents.pdf.tables.strips import Strip, strips_of
 from memoranda.documents.pdf.words import Word
 
 _NOTE = re.compile(r"(?i:notes?|sources?|abbreviations?)\b ?[:.]|[*†‡§¹²³]")
+_MEASURED = re.compile(r"\d\.?\d")
 _MOST_LONE_STRIPS = 3  # with one piece, between two rows
 _MOST_TRIES = 200  # on a page
 
@@ -43,6 +44,7 @@ class Tables:
         self._prose_lines = {line for line in self._lines if line in prose}
         self._prose = {word for line in self._prose_lines for word in line.words}
         self._captions = [line for line in self._lines if is_caption(line.text)]
+        self._line_of = {word: line for line in self._lines for word in line.words}
         self._drawing, self._frame, self._taken = drawing.seen_in(frame), frame, taken
         self._rules = self._drawing.rules()
         self._found: list[Table] = []
@@ -111,7 +113,7 @@ class Tables:
             return False
         if not (strips := strips_of(words)):
             return True
-        if any(is_caption(piece.text) for strip in strips for piece in strip.pieces[:1]):
+        if any(is_caption(strip.text) or self._line_of[strip.words[0]] in self._captions for strip in strips):
             return False
         if any(
             line.x < band.left - 10 or line.right > band.right + 10
@@ -139,12 +141,17 @@ class Tables:
             if all(word in self._prose for word in self._within(near)):
                 continue
             words = [word for word in self._within(outside) if not any(other.holds(word.box) for other in others)]
-            beyond = strips_of(words)
-            added = self._following(
-                strips[edge], beyond if edge else beyond[::-1], least, lone=len(strips) < 5 and edge < 0
-            )
+            beyond = list(takewhile(lambda strip: self._is_inside(strip, box), strips_of(words)[:: 1 if edge else -1]))
+            added = self._following(strips[edge], beyond, least, lone=len(strips) < 5 and edge < 0)
             strips = [*strips, *added] if edge else [*added[::-1], *strips]
         return strips
+
+    def _is_inside(self, strip: Strip, box: Box) -> bool:
+        """Whether it is not just the middle of wider lines."""
+        lines = {self._line_of[word] for word in strip.words}
+        return all(
+            box.left - 15 < line.x and line.right < box.right + 15 and not is_caption(line.text) for line in lines
+        )
 
     def _following(self, last: Strip, strips: Iterable[Strip], least: float, *, lone: bool) -> list[Strip]:
         """The rows that come next. With `lone`, strips of one piece may stand between them."""
@@ -214,6 +221,8 @@ class Tables:
         captioned = caption is not None and TABLE_CAPTION.match(caption.text) is not None
         if not captioned and self._is_drawn_over(box, words, caption):
             return
+        if not captioned and support is not Support.LATTICE and self._is_formula(words):
+            return
         if support is not Support.NONE and (turned := self._turned_headings(box, strips[0], horizontals)):
             upright = [heading for heading, _ in turned]
             borders = borders_of(strips := strips_of(words + upright, verticals), verticals)
@@ -225,6 +234,11 @@ class Tables:
         if is_table(rows, support, captioned=captioned, prose=prose, spanning=spanning):
             self._taken.update(words)
             self._found.append(Table(rows, box, words))
+
+    def _is_formula(self, words: Sequence[Word]) -> bool:
+        lines = [self._line_of[word] for word in words]
+        maths = sum(map(is_mathematical, lines)) > 0.4 * len(lines)
+        return maths and sum(bool(_MEASURED.search(word.text)) for word in words) < 0.25 * len(words)
 
     def _turned_headings(self, box: Box, first: Strip, horizontals: Sequence[Rule]) -> list[tuple[Word, Line]]:
         """Headings of columns or groups that are printed sideways, each as one upright word."""

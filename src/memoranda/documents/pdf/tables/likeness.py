@@ -36,7 +36,8 @@ def is_table(rows: list[list[str]], support: Support, *, captioned: bool, prose:
         return False
     if sum(any(_FORMULA.search(cell) or _CODE.search(cell) for cell in row) for row in rows) > 0.4 * len(rows):
         return False
-    if not numeric and any(_EQUATION_NUMBER.fullmatch(row[-1]) for row in rows):
+    numbered = any(_EQUATION_NUMBER.fullmatch(row[-1]) for row in rows)
+    if numbered and (not numeric or any("=" in cell for cell in cells)):
         return False
     if _is_contents(full) or (width == 2 and not numeric and _are_markers(columns[0])):
         return False
@@ -55,6 +56,10 @@ def _are_markers(cells: list[str]) -> bool:
 
 def _is_contents(rows: list[list[str]]) -> bool:
     """Titles, perhaps numbered, with pages that never go down."""
+    if all(_SECTION_NUMBER.fullmatch(next(filter(None, row))) for row in rows) and not any(
+        is_value(row[-1]) for row in rows
+    ):
+        return len(rows[0]) <= 3 and sum("." in cell for row in rows for cell in row[:2] if is_value(cell)) > 1
     pages = [int(row[-1]) for row in rows if row[-1].isdecimal() and len(row[-1]) < 5]
     inner = sum(is_value(cell) and not _SECTION_NUMBER.fullmatch(row[0]) for row in rows for cell in row[1:-1])
     headed = not re.fullmatch(r"\d+|[ivx]+|(?i:page)|", rows[0][-1])

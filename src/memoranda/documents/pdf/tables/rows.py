@@ -184,6 +184,11 @@ class Grid:
             return True
         if any(upper.y - lower.y > 1.9 * lower.size and _is_full(lower) for upper, lower in pairwise(band)):
             return not any(_goes_on(piece) for strip in band if _is_full(strip) for piece in strip.pieces[:1])
+        if not self._walled and any(
+            _is_full(upper) and _is_full(lower) and not self._may_wrap(upper.pieces[0], lower.pieces[0])
+            for upper, lower in pairwise(band)
+        ):
+            return True
         fresh = sum(_is_full(strip) and not any(_goes_on(piece) for piece in strip.pieces) for strip in band)
         return fresh > (2 if self._walled else 1) and fresh > 0.6 * len(band)
 
@@ -221,6 +226,9 @@ class Grid:
         if _UNFINISHED.search(upper.text) or lower.text[0] in "([":
             return True
         return _goes_on(lower) and self._is_filled(upper, lower) and (len(upper.words) > 1 or not _goes_on(upper))
+
+    def _may_wrap(self, upper: Piece, lower: Piece) -> bool:
+        return self._wraps(upper, lower) or (self._is_filled(upper, lower) and len(upper.words) > 1)
 
     def _is_filled(self, upper: Piece, lower: Piece) -> bool:
         """Whether the lower's first word had no room on the line above."""
