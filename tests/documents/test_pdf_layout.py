@@ -4,6 +4,7 @@ import io
 import textwrap
 
 import pytest
+from pypdfium2 import PdfDocument
 from reportlab.lib import colors
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Table
@@ -61,6 +62,13 @@ def test_a_table_across_both_columns_and_two_side_by_side(look):
     sheet = draw(draw(draw(Sheet(), wide, look, 60, 800), NESTS, look, 60, 600), other, look, 310, 600)
     column(column(sheet, 60, 700), 310, 700)
     assert [block for block in blocks(sheet) if block[0] == "|"] == [pipe_table(rows) for rows in (wide, NESTS, other)]
+
+
+def test_a_table_does_not_grow_into_a_wider_one_under_it():
+    narrow = [row[:2] for row in NESTS[:2]]
+    sheet = draw(Sheet().line("Table 1. Nests", x=100, y=760), narrow, "rules", 100, 750)
+    draw(sheet.line("Table 2.", y=700).line("Nests by season", x=110, y=700), NESTS, "rules", 60, 695)
+    assert blocks(sheet) == ["Table 1. Nests", pipe_table(narrow), "Table 2. Nests by season", pipe_table(NESTS)]
 
 
 @pytest.mark.parametrize("look", ["bare", "grid"])
@@ -172,7 +180,7 @@ def test_signs_that_a_font_misnames_are_known_by_their_shape():
         b"xref\n", f"99 0 obj\n<< /Length {len(cmap)} >>\nstream\n{cmap}\nendstream\nendobj\nxref\n".encode(), 1
     )
     document = read_document(data, "a.pdf")
-    assert document.raw[0].text.split()[5::6] == list(names)
+    assert PdfDocument(data)[0].get_textpage().get_text_range().split()[5::6] == list(names)
     assert document.pages[0].text.split() == " ".join(f"It was 62, 35 m {sign}" for sign in names.values()).split()
 
 

@@ -60,7 +60,13 @@ def find_figures(
             continue
         if caption := _caption_of(box, captions, text, over=over):
             found[caption].append(box)
-        elif box.area > _LEAST_AREA and min(box.width, box.height) > _LEAST_SIDE and inked < 0.15:
+        elif (
+            box.area > _LEAST_AREA
+            and 0.15 * height < box.top
+            and box.bottom < 0.85 * height
+            and min(box.width, box.height) > _LEAST_SIDE
+            and inked < 0.15
+        ):
             bars = sum(part in fills and not any(part.holds(other) for _, other in inside) for part in parts[:200])
             if (bars > 3 or not pictorial.isdisjoint(parts)) and sum(line in prose for line, _ in inside) < 4:
                 found[box].append(box)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-
 Edges = tuple[float, float, float, float]  # a box as a plain tuple, which is quicker to make
 
 

@@ -20,7 +20,7 @@ _SUBSET = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 
 
 def _by_address(function: Any, results: int) -> Any:
-    """One of PDFium's functions of a character. Plain addresses halve the time of a call, and a page takes thousands."""
+    """PDFium's function of a character. A page takes thousands of calls, and addresses make them quicker."""
     shape = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * results)
     return ctypes.cast(function, shape)
 

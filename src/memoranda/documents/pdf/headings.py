@@ -96,7 +96,7 @@ def _is_heading(block: Block, following: Block | None, style: Style, *, strict: 
     if text.endswith(".") and not (first.bold and len(text) < 60 and _is_text(following) and not strict):
         return False
     if numbered and not (strict and numbered[1].isalpha() and not (first.bold and text.isupper())):
-        return not strict or larger or first.bold or text.isupper()
+        return larger or first.bold or text.isupper() or (not strict and first.size > 0.92 * style.size)
     if following is None or following.kind != "paragraph":
         return following is not None and not strict and (larger or first.bold)
     under = following.lines[0]

@@ -8,12 +8,13 @@ from itertools import pairwise
 
 from memoranda.documents.pdf.captions import is_caption
 from memoranda.documents.pdf.glyphs import BROKEN
-from memoranda.documents.pdf.lines import Line, body_size, is_bold
+from memoranda.documents.pdf.lines import Line, body_size, is_bold, is_mathematical
 from memoranda.documents.pdf.outline import NUMBERED, SECTION_NAME
 from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT
 from memoranda.documents.pdf.tables.strips import BULLET
 
 SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]⁰¹²³⁴-⁹,⁻]*$")
+_WORDS = re.compile(r"[a-z]{2} [a-z]{3,} [a-z]{2}")
 _ITEM = re.compile(r"\[\d{1,3}\]\s|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]\s|[-–*]\s")
 
 
@@ -67,6 +68,8 @@ def _goes_on(paragraph: Sequence[Line], line: Line, near: Iterable[Line], style:
         return False
     if abs(drop) < 0.8 * size and -size < line.x - last.right < 3 * size:  # the parts of a formula, or a list's mark
         return True
+    if abs(drop) < 2.5 * size and _is_of_formula(last) and _is_of_formula(line):
+        return True
     if last.text.endswith(BROKEN) and 0 < drop < 2.5 * size:
         return True
     if abs(last.size - line.size) > 0.08 * size:
@@ -109,6 +112,10 @@ def _goes_on(paragraph: Sequence[Line], line: Line, near: Iterable[Line], style:
     if len(paragraph) > 1 and abs(indent) > 0.6 * size:  # a first line, indented or hanging
         return not ended and not short and indent > 0
     return not short
+
+
+def _is_of_formula(line: Line) -> bool:
+    return len(line.text) < 4 or (is_mathematical(line) and not _WORDS.search(line.text))
 
 
 def _is_whole(line: Line) -> bool:

@@ -9,12 +9,12 @@ from memoranda.documents.pdf import scans
 from memoranda.documents.pdf.drawings import Drawing, read_drawing
 from memoranda.documents.pdf.forms import with_answers
 from memoranda.documents.pdf.geometry import Box
-from memoranda.documents.pdf.glyphs import BROKEN, Glyphs
+from memoranda.documents.pdf.glyphs import Glyphs
 from memoranda.documents.pdf.headings import with_headings
 from memoranda.documents.pdf.imprint import imprint, self_citation
 from memoranda.documents.pdf.layout import blocks_of
 from memoranda.documents.pdf.line_numbers import without_line_numbers
-from memoranda.documents.pdf.lines import Line, body_size, read_lines, text_of
+from memoranda.documents.pdf.lines import Line, body_size, read_lines
 from memoranda.documents.pdf.marks import Edits
 from memoranda.documents.pdf.opening import opened
 from memoranda.documents.pdf.outline import MOST_HEADINGS, bookmarks
@@ -36,7 +36,6 @@ class _Printed:
     bookmarks: list[Heading]
     page_count: int
     pages: list[list[Line]] = field(default_factory=list)
-    raw: list[Page] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     drawings: list[Drawing] = field(default_factory=list)
     scanned: list[int] = field(default_factory=list)
@@ -75,7 +74,6 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
         scanned=[number for number in printed.scanned if number not in recognised],
         recognised=recognised,
         page_count=printed.page_count,
-        raw=printed.raw,
     )
 
 
@@ -94,12 +92,9 @@ def _printed(data: bytes, first_pages: int | None) -> _Printed:
                 edits: Edits = {}
                 symbols.mend(page, glyphs, edits)
                 lines = read_lines(glyphs, edits, box, page.get_rotation() // 90, title_page=index == 0)
-                printed.raw.append(Page(storable(glyphs.text).replace("\r\n", "\n").replace(BROKEN, "-\n"), index + 1))
                 if scans.is_scanned(page, lines):
                     printed.scanned.append(index + 1)
                 printed.pages.append(with_answers(lines, page, pdf.formenv) if pdf.formenv else lines)
-                if text_of(printed.pages[-1]) != text_of(lines):  # one form, filled in differently, is another document
-                    printed.raw.append(Page(text_of(printed.pages[-1])))
                 printed.boxes.append(box)
                 printed.drawings.append(read_drawing(page))
     return printed

@@ -22,7 +22,10 @@ def running_heads(pages: Sequence[Sequence[Line]], boxes: Sequence[Box], body_si
         # A page that is turned for a wide table keeps its heads where the other pages have them.
         for turn in {0, *(line.turn for line in lines if line.upright)}:
             height = Frame(box, turn).size[1]
-            for line in _in_margins([line for line in lines if line.turn == turn], height):
+            level = [line for line in lines if line.turn == turn]
+            if 2 * len(level) < len(lines):  # the text that they stand apart from is the turned one
+                level.append(Line("", y=height / 2, size=1))
+            for line in _in_margins(level, height):
                 for pattern in () if is_caption(line.text) else _patterns(line.text, index):
                     if line.size <= (1.5 if "\0" in pattern else 1.25) * body_size:  # slides repeat their titles
                         met[pattern, line.y > height / 2].append((index, line))

@@ -16,7 +16,8 @@ from memoranda.documents.pdf.glyphs import Glyphs, Place
 from memoranda.documents.pdf.marks import Edits
 
 _SUSPECT = re.compile(
-    r"[1-9,.#$¼þðÞ\x01-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff]|[mlbxv](?<![^\W\d_].)(?![^\W\d_]{4})|u(?<=\du)"
+    r"[1-9,.#$¼þðÞ\x01-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff]|[mlbxv](?<![^\W\d_].)(?![^\W\d_]{4})|u(?<=\du)|"
+    r"0(?<![\d.,]0)(?!\.?\d)"
 )
 _HANGING = {"m": "μ", "l": "μ", "b": "β", "x": "χ", "v": "χ"}  # Latin letters that have no tail, and what does
 _TEXT_FONT = re.compile(  # which name their glyphs truly, so that looking would only take time
@@ -80,9 +81,11 @@ class Symbols:
             return _HANGING[name] if (height > 0.8) == (name == "b") and width > 0.35 else None
         if name in "ðÞ" and height > 0.8 and width < 0.35 and foot < -0.12:
             return "(" if name == "ð" else ")"
+        if name == "0":  # TeX's prime
+            return "′" if "SY" in font.upper() and width < 0.3 and foot > 0.02 else None
         if name in "u89" and foot > 0.28 and 0.15 < height < 0.45:
             return "°" if width > 0.8 * height else "′" if name == "9" else None
-        if width < 0.4 or width < 0.78 * height or name == "u":
+        if width < 0.4 or width < 0.75 * height or name == "u":
             return None
         if height < 0.12:
             return "−" if 0.15 < foot < 0.4 else None

@@ -144,13 +144,17 @@ def _byline(lines: Sequence[Line]) -> list[Author]:
                 break
         elif rows[-1].endswith("-"):
             rows[-1] = rows[-1][: -1 if text[0].islower() else None] + text
-        elif "," in rows[-1] and len(rows[-1].rpartition(",")[2].split()) == 1 and not is_affiliation(rows[-1]):
+        elif "," in rows[-1] and len(rows[-1].rpartition(",")[2].split()) == 1 and _lists_only_names(rows[-1]):
             rows[-1] += f" {text}"  # the line ended in the middle of a name
         elif any(names_in(text)) and (not is_affiliation(text) or text.partition(",")[0].isupper()):
             rows.append(text)
         elif not is_affiliation(text) and "@" not in "".join(texts[at : at + 3]) and len(text) > 8:
             break
     return list(dict.fromkeys(name for row in rows for name in names_in(_capitals(row))))
+
+
+def _lists_only_names(row: str) -> bool:
+    return not is_affiliation(row) and _capitals(row) == row
 
 
 def _capitals(row: str) -> str:

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     rf"\.{{4,}}|(?:[^\s{BROKEN}.]+|\.(?!\.{{3}}))+{BROKEN}?|{BROKEN}"
 )  # dots that lead the eye go apart
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\uf8e5-\uf8fe]")  # and the parts of tall brackets
 
 
 @dataclass(eq=False, slots=True)

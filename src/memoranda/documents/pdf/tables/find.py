@@ -15,12 +15,11 @@ from memoranda.documents.pdf.tables.columns import borders_of, placed
 from memoranda.documents.pdf.tables.likeness import Support, is_table
 from memoranda.documents.pdf.tables.regions import lattices, stacks
 from memoranda.documents.pdf.tables.rows import Grid
+from memoranda.documents.pdf.tables.runs import MOST_LONE_STRIPS, NOTE, runs_of
 from memoranda.documents.pdf.tables.strips import Strip, strips_of
 from memoranda.documents.pdf.words import Word
 
-_NOTE = re.compile(r"(?i:notes?|sources?|abbreviations?)\b ?[:.]|[*†‡§¹²³]")
 _MEASURED = re.compile(r"\d\.?\d")
-_MOST_LONE_STRIPS = 3  # with one piece, between two rows
 _MOST_TRIES = 200  # on a page
 
 
@@ -80,7 +79,7 @@ class Tables:
             seeds = {word for line in telling for word in line.words}
             words = [word for word in self._words if left < word.left < right and word not in self._taken]
             strips = strips_of(word for word in words if word not in self._prose)
-            for run in list(self._runs(strips, seeds)):
+            for run in list(runs_of(strips, seeds, self._prose_lines)):
                 self._try(run, self._rules[0], [], Support.NONE)
         return self._found[before:]
 
@@ -157,49 +156,19 @@ class Tables:
         """The rows that come next. With `lone`, strips of one piece may stand between them."""
         rows: list[Strip] = []
         waiting: list[Strip] = []
+        indented = max(last.pieces[0].right, last.left + 6 * last.size)
         widest = 0.4 * (last.right - last.left) if lone else 0  # of a cell whose lines are like prose
         for strip in strips:
             far = abs(last.y - strip.y) > (3 if lone else 2.2) * max(last.size, strip.size)
             prose = any(piece.words[0] in self._prose and piece.right - piece.left > widest for piece in strip.pieces)
-            if far or prose or is_caption(strip.text) or _NOTE.match(strip.text):
+            if far or prose or is_caption(strip.text) or NOTE.match(strip.text):
                 break
             waiting.append(last := strip)
-            if len(strip.pieces) >= least:
+            if len(strip.pieces) >= least or (lone and strip.left > indented and strip is waiting[0]):
                 rows, waiting = rows + waiting, []
-            elif len(waiting) > (_MOST_LONE_STRIPS if lone else 0):
+            elif len(waiting) > (MOST_LONE_STRIPS if lone else 0):
                 break
         return rows
-
-    def _runs(self, strips: Sequence[Strip], seeds: set[Word]) -> Iterator[list[Strip]]:
-        """Strips of several pieces that follow each other, with no prose or caption between them."""
-        run: list[Strip] = []
-        lone: list[Strip] = []
-        for strip in strips:
-            last = (lone or run or [strip])[-1]
-            ends = is_caption(strip.text) or _NOTE.match(strip.text) is not None
-            if run and (ends or len(lone) > _MOST_LONE_STRIPS or self._is_parted(last, strip, run[-1])):
-                yield run + _last_lines(run, lone)
-                run, lone = [], []
-            if ends:
-                lone = []
-            elif len(strip.pieces) < 2 or seeds.isdisjoint(strip.words):
-                lone.append(strip)
-            elif not run:
-                run, lone = [*_first_lines(strip, lone), strip], []
-            elif lone and _starts_again(run, strip):
-                yield run
-                run, lone = [*_first_lines(strip, lone), strip], []
-            else:
-                run += [*lone, strip]
-                lone = []
-        if run:
-            yield run + _last_lines(run, lone)
-
-    def _is_parted(self, upper: Strip, lower: Strip, row: Strip) -> bool:
-        if upper.y - lower.y > 3.2 * max(upper.size, lower.size):
-            return True
-        between = (line for line in self._prose_lines if lower.y < line.y < upper.y)
-        return any(line.x < row.right and line.right > row.left for line in between)
 
     def _try(
         self, strips: list[Strip], horizontals: Sequence[Rule], verticals: Sequence[Rule], support: Support
@@ -221,7 +190,7 @@ class Tables:
         captioned = caption is not None and TABLE_CAPTION.match(caption.text) is not None
         if not captioned and self._is_drawn_over(box, words, caption):
             return
-        if not captioned and support is not Support.LATTICE and self._is_formula(words):
+        if not captioned and support is not Support.LATTICE and self._is_formula(strips, words):
             return
         if support is not Support.NONE and (turned := self._turned_headings(box, strips[0], horizontals)):
             upright = [heading for heading, _ in turned]
@@ -235,10 +204,11 @@ class Tables:
             self._taken.update(words)
             self._found.append(Table(rows, box, words))
 
-    def _is_formula(self, words: Sequence[Word]) -> bool:
+    def _is_formula(self, strips: Sequence[Strip], words: Sequence[Word]) -> bool:
         lines = [self._line_of[word] for word in words]
         maths = sum(map(is_mathematical, lines)) > 0.4 * len(lines)
-        return maths and sum(bool(_MEASURED.search(word.text)) for word in words) < 0.25 * len(words)
+        stacked = sum(a.y - b.y < 0.9 * max(a.size, b.size) for a, b in pairwise(strips)) > 0.6 * len(strips)
+        return (maths or stacked) and sum(bool(_MEASURED.search(word.text)) for word in words) < 0.25 * len(words)
 
     def _turned_headings(self, box: Box, first: Strip, horizontals: Sequence[Rule]) -> list[tuple[Word, Line]]:
         """Headings of columns or groups that are printed sideways, each as one upright word."""
@@ -295,39 +265,10 @@ def _between_captions(strips: Sequence[Strip]) -> Iterator[list[Strip]]:
 def _without_notes(strips: list[Strip]) -> list[Strip]:
     """Text across the columns under the last row is no row."""
     last = max(
-        (at for at, strip in enumerate(strips) if len(strip.pieces) > 1 and not _NOTE.match(strip.text)), default=0
+        (at for at, strip in enumerate(strips) if len(strip.pieces) > 1 and not NOTE.match(strip.text)), default=0
     )
     for at in range(last + 1, len(strips)):
         piece = strips[at].pieces[0]
-        if piece.first == 0 and (piece.last > 0 or _NOTE.match(strips[at].text)):
+        if piece.first == 0 and (piece.last > 0 or NOTE.match(strips[at].text)):
             return strips[:at]
     return strips
-
-
-def _first_lines(row: Strip, above: Sequence[Strip]) -> list[Strip]:
-    """A heading over some of the columns."""
-    return [
-        s
-        for s in above[-1:]
-        if s.y - row.y < 1.8 * row.size and row.pieces[0].right < s.left < s.right < row.right + 20
-    ]
-
-
-def _last_lines(run: Sequence[Strip], below: Sequence[Strip]) -> list[Strip]:
-    """The rest of the last row's cells."""
-    lines = [run[-1]]
-    for strip in below:
-        goes_on = strip.text[0].islower() or strip.left > run[-1].pieces[0].right
-        if lines[-1].y - strip.y > 1.35 * strip.size or not goes_on:
-            break
-        lines.append(strip)
-    return lines[1:]
-
-
-def _starts_again(run: Sequence[Strip], strip: Strip) -> bool:
-    """Whether it is the header of another table like this one."""
-    return (
-        len(run) > 3
-        and any(strip.pieces[0].text == row.pieces[0].text and not row.pieces[0].is_value for row in run[:2])
-        and len(strip.pieces) > 2
-    )
