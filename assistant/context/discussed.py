@@ -48,4 +48,4 @@ def _subjects(question: Turn, answers: Sequence[Turn], library: Sequence[Library
 
 def _named(text: str, library: Sequence[LibraryEntry]) -> list[str]:
     names = [(at, entry.key, entry.label, entry.title) for at, entry in enumerate(library)]
-    return [library[each.session].key for each in named_documents(text, names)]
+    return [library[each.session].key for each in named_documents(text, names, is_common=lambda word: False)]

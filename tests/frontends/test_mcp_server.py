@@ -178,6 +178,7 @@ def test_the_library_facts_and_turns_are_offered_and_every_option_takes_null(in_
     async def talk(client):
         required = {"query": "probes", "text": "A note.", "session": "7", "key": key, "question": "Hello?"}
         texts = {}
+        required |= {"page": 1, "columns": ["depth"], "within": ["roots"], "topic": "Probes"}
         for tool in (await client.list_tools()).tools:
             schema = tool.input_schema
             arguments = dict.fromkeys(schema["properties"]) | {
@@ -185,7 +186,7 @@ def test_the_library_facts_and_turns_are_offered_and_every_option_takes_null(in_
             }
             result = await client.call_tool(tool.name, arguments)
             assert not result.is_error, result.content
-            texts[tool.name] = result.content[0].text
+            texts[tool.name] = getattr(result.content[0], "text", "")
         assert re.search(r'by="user">\nI am allergic to peanuts.*by="assistant">\nNoted', texts["turns"], re.DOTALL)
         assert "Allergic to peanuts." in texts["facts"]
         assert all(part in texts["library"] for part in ("On roots", "On bread", f'key="{key}"'))

@@ -37,7 +37,7 @@ def numbered_part(parts: Iterable[list[Item]], number: int) -> tuple[int, list[I
         if last == number:
             return start, part
         start += len(part)
-    raise ToolError(f"There is no part {number}: the last is {last}.")
+    raise ToolError(f"There is no part {number}: the last part is {last}.")
 
 
 def part_of(

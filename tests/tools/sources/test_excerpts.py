@@ -38,7 +38,7 @@ def test_the_parts_hold_every_word_once():
     shown = [word for part in range(1, count + 1) for word in re.findall(r"w\d+", excerpt(source, "w2500", part))]
     assert sorted(shown) == sorted(words)
     for part in (0, count + 1):
-        with pytest.raises(ToolError, match=f"the last is {count}"):
+        with pytest.raises(ToolError, match=f"the last part is {count}"):
             excerpt(source, "", part)
 
 
