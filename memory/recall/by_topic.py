@@ -55,7 +55,7 @@ class TopicSearch:
         places = self._with_neighbours(
             np.concatenate(list(self._seeds(matches, mentions, dated, allowed, scope))), allowed
         )
-        ranked = partial(self._ranked, matches, mentions, dated, scope)
+        ranked = partial(self._ranked, matches, mentions, dated, scope, allowed)
         ranking = ranked(places, None)
         if wider := self._second_pass(ranking):
             places = np.union1d(places, wider.likest(allowed, self._depth))
@@ -87,14 +87,13 @@ class TopicSearch:
         mentions: Matches | None,
         dated: Scores | None,
         scope: Mask | None,
+        allowed: Mask,
         places: Places,
         wider: Meaning | None,
     ) -> rank.Ranking:
         catalog, topic = self.meaning.catalog, self.topic
-        ranking, said = (
-            rank.rank(catalog, places, topic, matches, self.meaning, dated, scope),
-            catalog.more_than_lookback,
-        )
+        ranking = rank.rank(catalog, places, topic, matches, self.meaning, dated, scope, allowed)
+        said = catalog.more_than_lookback
         if wider:
             likeness, of_a_kind = wider.likeness(ranking.vectors)
             ranking.parts["likeness"] = rank.WEIGHTS.likeness * likeness

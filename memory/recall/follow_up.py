@@ -19,7 +19,7 @@ _OF_ANY_PAPER = re.compile(
     r"(?:main|key|major|primary|overall|big|larg|long|limit|weak|strength|caveat|flaw|result|find|found|conclu|method|"
     r"approach|design|sampl|size|particip|subject|data|outcome|measur|statist|analy|test|use|effect|signific|aim|"
     r"hypothes|contribut|implicat|future|work|fund|summar|overview|abstract|tell|explain|describ|give|list|please|"
-    r"ok|thank|detail|say|show|baselin|control|setting|follow|ethic)\w*"
+    r"ok|detail|say|show|baselin|control|setting|follow|ethic)\w*"
 )
 
 

@@ -16,7 +16,7 @@ _MOST_READ, _MOST_ASKED_FOR = 3, 12  # documents
 _WITHIN_REACH = 3.0  # points below the best document
 _MOST_PASSAGES = 600  # of a longer document, only those that the indexes proposed are weighed
 _BEHIND = 0.7  # what a document loses again, for each point that it lies behind the best
-_NOT_NAMED = 8.0  # the least that a document lies behind one that is named
+_LIKELY = 3  # passages of a related document that count as related, in whatever words
 _FURTHER = 0.7  # times the logarithm of a passage's place in its document, which leaves room for notes and chats
 
 
@@ -55,10 +55,11 @@ class CloseReading:
         top, behind = max(leading.values()), 0 if widely else _BEHIND
         kept = {name: parts.pop(name) for name in ("phrase", "repeat") if name in parts}
         read = written & np.isin(sessions, list(leading))
-        lag = np.maximum(top - ranking.scores(), _NOT_NAMED * named) * (written & ~read)
+        others = written & ~read
+        lost = behind * np.maximum(top - ranking.scores(), 0) * others
         for name in parts:
             parts[name] = parts[name] * ~read
-        parts["document"] = parts.get("document", 0) - behind * lag
+        parts["document"] = parts.get("document", 0) - lost
         orders = []
         for session, score in leading.items():
             own = np.flatnonzero(read & (sessions == session))
@@ -67,6 +68,7 @@ class CloseReading:
                 parts.setdefault(name, np.zeros(len(read)))[own] = part
             evidence = sum(weights.values()) + (kept["phrase"][own] if "phrase" in kept else 0)
             order = np.argsort(-evidence, kind="stable")
+            ranking.related[own[order[:_LIKELY]]] |= ranking.related[own].any()
             orders.append((own[order], evidence[order] - evidence.max()))
             parts["document"][own] = score - behind * (top - score) - evidence.max()
         parts |= kept
@@ -75,6 +77,10 @@ class CloseReading:
             parts["crowding"][order] = -_FURTHER * np.log1p(np.arange(len(order)))
             if named:
                 parts["crowding"][order] += _slowest([each for _, each in orders], len(order)) - falls
+        if named and not widely:  # no other document comes before what they have to say
+            scores = ranking.scores()
+            last = scores[read & catalog.telling[ranking.places]].min()
+            parts["document"] -= np.maximum(scores - last + 1, 0) * others
         return np.asarray(read)
 
     def _candidates(self, places: Places, vectors: np.ndarray) -> Candidates:

@@ -86,9 +86,9 @@ class Meaning:
         near = self.catalog.places(self.store.nearest(self.tx, self.query.vector, count, self.warnings, among))
         return near[allowed[near]]
 
-    def of(self, places: Places, scope: Mask | None) -> tuple[Vectors, Scores, Mask]:
-        """Their vectors; how far each stands above a typical passage, in standard deviations; and which are related."""
-        standing, close = np.zeros(len(places)), np.zeros(len(places), np.bool_)
+    def of(self, places: Places, scope: Mask | None) -> tuple[Vectors, Scores, Scores]:
+        """Their vectors; how far each stands above a typical passage, in standard deviations; and their closeness."""
+        standing, close = np.zeros(len(places)), np.full(len(places), np.nan)
         if self.query is None:
             return np.zeros((len(places), 1), np.float32), standing, close
         vector, profile = self.query.vector, self.query.profile
@@ -100,7 +100,7 @@ class Meaning:
             steadying = [profile.unrelated - profile.spread, profile.unrelated + profile.spread]  # for few passages
             typical = np.append(self._typical(scope, vector), steadying)
             standing[scored] = (cosines - typical.mean()) / max(typical.std(), profile.spread / 4)
-            close[scored] = profile.closeness(found, vector) >= profile.related
+            close[scored] = profile.closeness(found, vector) / profile.related
         return vectors, standing, close
 
     def among(self, vectors: Vectors) -> Scores:

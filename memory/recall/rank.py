@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memoranda.memory.recall import relevance
 from memoranda.memory.recall.keywords import Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
@@ -28,7 +29,6 @@ class Weights:
 
 WEIGHTS = Weights()
 
-_RELATED_SHARE = 0.3
 _BEFORE, _AFTER = (0.3, 0.15), (0.3, 0.15)  # what a passage inherits from the two on each side, nearest first
 _ENOUGH = 30  # passages, to tell what is usual
 _SHORT = 150  # characters; a longer passage inherits less
@@ -55,6 +55,7 @@ def rank(
     meaning: Meaning,
     dated: Scores | None,
     scope: Mask | None,
+    allowed: Mask,
 ) -> Ranking:
     rows = catalog.rows.take(places)
     vectors, standing, close = meaning.of(places, scope)
@@ -90,7 +91,16 @@ def rank(
     # What only repeats memory must not crowd out its source.
     parts["repeat"] = -0.6 * np.maximum(sum(parts.values()), 1) * (rows["echo"] | rows["lookback"])
 
-    related = (close | (shares.sum(axis=0) >= _RELATED_SHARE)) & ~rows["lookback"]
+    related, spoken = np.zeros(len(places), np.bool_), int(np.count_nonzero(allowed & catalog.spoken))
+    for among, size, known in (
+        (rows["spoken"] & ~rows["lookback"], spoken, topic.of_the_conversation),
+        (~rows["spoken"] & catalog.telling[places], int(np.count_nonzero(allowed)) - spoken, False),
+    ):
+        related[among] = relevance.related(
+            close[among], shares.sum(axis=0)[among], terms=len(shares), size=size, known=known
+        )
+    # A byline or a reference is found only by its very words.
+    related |= ~catalog.telling[places] & (shares.sum(axis=0) >= relevance.SURE_SHARE)
     replies = np.append(related & rows["by_user"], False)[around[0]] & ~rows["by_user"]
     return Ranking(places, parts, related | replies, vectors)
 

@@ -42,6 +42,14 @@ class Topic:
     in_view: tuple[int, ...] = ()  # those under discussion, which it may or may not be about
     wanted: Wanted = ""
 
+    @property
+    def of_the_conversation(self) -> bool:
+        """Whether it says itself that its subject has come up."""
+        listing = bool(self.role) and asks_for_many(self.text)
+        return (
+            bool(self.speakers) or self.role in ("assistant", "either") or listing or asks_across_documents(self.text)
+        )
+
 
 def asks_for_many(query: str) -> bool:
     return _MANY.search(query) is not None

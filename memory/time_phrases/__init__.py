@@ -1,4 +1,4 @@
-"""Reads the time that a query names, with no model. docs/time-phrases.md lists the kinds and the languages."""
+"""Reads the time that a query names, with no model. docs/recall.md lists the kinds and the languages."""
 
 import re
 from contextlib import suppress

@@ -30,6 +30,7 @@ _FRESH_SECONDS = 120
 _RETRY_SECONDS = 3600
 _EMBED_BATCH = 256
 _INDEX_BATCH = 5000  # nearly the most that Chroma takes
+_SERVER_BATCH = 300  # the most that Chroma Cloud takes
 
 _log = logging.getLogger("memoranda")
 
@@ -269,6 +270,7 @@ class VectorStore:
             self.index.close()
 
     def _extend_index(self, most: int, *, wait: bool) -> bool:
+        most = min(most, _SERVER_BATCH) if self._settings.chroma_url else most
         with self._record.read() as tx:
             token = tx.vectors.token(self.key)
             narrowing = self._narrowing(tx, token)

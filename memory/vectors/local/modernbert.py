@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 from safetensors import safe_open
 
-from memoranda.providers.onnx_graph import FUSED, LEVELS, Graph, hadamard
+from memoranda.memory.vectors.local.onnx_graph import FUSED, LEVELS, Graph, hadamard
 
 Matrix = NDArray[np.float32]
 

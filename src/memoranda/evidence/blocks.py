@@ -25,6 +25,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]|\[\d{1,3}\])\s")
 _BARE_HEADING = re.compile(r"(?:[\dIVX]{1,4}\.?\s+)?[*_]{0,2}[^\W\da-z][^\s.,]*(?: [^\s.,]+){0,3}")
+_DELIMITERS = [re.compile(pattern) for pattern in (r"\t", r";(?! )", r",(?! |\s*$)", r"\|")]
 _SAMPLED_LINES = 20
 
 
@@ -80,8 +81,8 @@ def _kind(text: str) -> BlockKind:
     lines = text.split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES]
     if len(lines) > 1 and (_FENCE.match(text) or sum(bool(_ITEM.match(line)) for line in lines) > len(lines) / 2):
         return "list"
-    for delimiter in "\t;,|" if len(lines) > 2 else "":
-        [(count, rows)] = Counter(line.count(delimiter) for line in lines).most_common(1)
+    for delimiter in _DELIMITERS if len(lines) > 2 else ():
+        [(count, rows)] = Counter(len(delimiter.findall(line)) for line in lines).most_common(1)
         if count and rows > 0.7 * len(lines):
             return "list"
     return "paragraph"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from memoranda.documents.reference_list import reference_spans
 from memoranda.evidence.blocks import Block, blocks_of
-from memoranda.evidence.sections import Kind, kind_of
+from memoranda.evidence.sections import UNTELLING, Kind, kind_of
 from memoranda.evidence.sentences import sentence_spans, trimmed
 from memoranda.text.clean import shortened
 
@@ -18,8 +18,12 @@ _SMALL_PRINT = re.compile(
     r"contributed equally|permission to make digital",
     re.I,
 )
-_INSTITUTION = re.compile(r"\b(?:Universi|Department|Institut|Faculty|School of|Laborator|College|Cent(?:er|re) )")
+_INSTITUTION = re.compile(
+    r"\b(?:Universi|Department|Institut|Faculty|School of|Laborator|College|Cent(?:er|re) |Hospital)"
+)
+_AFFILIATION = re.compile(rf"[\d¹²³⁴-⁹]{{1,2}}[A-Z](?=.{{0,200}}(?:{_INSTITUTION.pattern}))")
 _LOWER_CASE_WORD = re.compile(r"\b[a-zа-я]\w+|[\u3040-\u9fff]{2}")
+_SUMMARY = re.compile(r"(?i)[\dIVX. ]*(?:summary|zusammenfassung)")  # it may open a paper, or close it
 _TITLE_PAGES = 9000  # characters
 _LEAST_PROSE = 25  # words
 _LONGEST_ABSTRACT = 4500
@@ -47,11 +51,13 @@ def outline(texts: Sequence[str]) -> list[Placed]:
 
 def _under_headings(texts: Sequence[str], blocks: list[Placed]) -> Iterator[Placed]:
     above: list[Placed] = []
+    begun = False  # whether any section has
     length = 0  # of the present abstract
     for each in blocks:
         if each.block.kind == "heading":
             above = [heading for heading in above if heading.block.level < each.block.level]
-            above.append(_heading(each, above[-1] if above else None))
+            above.append(_heading(each, above[-1] if above else None, begun))
+            begun |= each.block.level > 1
         here = above[-1] if above else each
         length = length + each.block.stop - each.block.start if here.abstract else 0
         if length > _LONGEST_ABSTRACT:  # the body has begun, under no heading of its own
@@ -60,9 +66,11 @@ def _under_headings(texts: Sequence[str], blocks: list[Placed]) -> Iterator[Plac
             yield replace(here, block=each.block, part=each.part)
 
 
-def _heading(heading: Placed, parent: Placed | None) -> Placed:
+def _heading(heading: Placed, parent: Placed | None, begun: bool) -> Placed:
     in_abstract = bool(parent and parent.abstract)
     own, inherited = kind_of(heading.block.title, in_abstract=in_abstract), parent.kind if parent else ""
+    if own == "abstract" and begun and _SUMMARY.fullmatch(heading.block.title):
+        own = "conclusion"
     # "Results of the pilot" under Methods are still methods; but limits and conclusions are so wherever they stand.
     overrules = in_abstract or not inherited or own in ("limitations", "conclusion", "references", "back")
     overrules |= inherited == "results" and own in ("methods", "discussion")  # as under "Experiments"
@@ -74,7 +82,7 @@ def _heading(heading: Placed, parent: Placed | None) -> Placed:
 def _with_title_page(texts: Sequence[str], placed: list[Placed]) -> list[Placed]:
     """Only a paper has one. A note may well open with names and addresses that matter."""
     kinds = {each.kind for each in placed}
-    if "abstract" not in kinds and len(kinds & {*_BODY, "references"}) < 3:
+    if len(kinds & {*_BODY, "references"}) + 2 * any(each.abstract for each in placed) < 3:
         return placed
     read, opening, titled = 0, True, False
     for at, each in enumerate(placed):
@@ -84,9 +92,9 @@ def _with_title_page(texts: Sequence[str], placed: list[Placed]) -> list[Placed]
             if opening and not titled and each.block.level == 1:
                 placed[at], titled = replace(each, kind="title"), True
         elif each.block.kind in ("paragraph", "list"):
-            if (label := _LABEL.match(text)) and kind_of(label[1]) == "abstract":
-                placed[at] = replace(each, section=label[1], kind="abstract", abstract=True)
-                kinds.add("abstract")
+            if (label := _LABEL.match(text)) and (named := kind_of(label[1])) in ("abstract", "back"):
+                placed[at] = replace(each, section=label[1], kind=named, abstract=named == "abstract")
+                kinds.add(named)
             elif _is_small_print(text, opening):
                 placed[at] = replace(each, section="", kind="front", abstract=False)
             elif opening and "abstract" not in kinds and read < _LONGEST_ABSTRACT:
@@ -98,9 +106,9 @@ def _with_title_page(texts: Sequence[str], placed: list[Placed]) -> list[Placed]
 
 def _is_small_print(text: str, opening: bool) -> bool:
     lower, every = len(_LOWER_CASE_WORD.findall(text)), len(text.split())
-    if lower < every / 2 and (opening or _INSTITUTION.search(text)):
+    if (lower < every / 2 and (opening or _INSTITUTION.search(text))) or _AFFILIATION.match(text):
         return True
-    if opening and lower < _LEAST_PROSE:
+    if opening and lower < _LEAST_PROSE and not text.endswith((".", "。")):
         return True
     # An abstract may close with a copyright line, so one sign counts only near the start.
     signs = [sign.start() for sign in _SMALL_PRINT.finditer(text)]
@@ -129,6 +137,6 @@ def _with_abstract_parts(texts: Sequence[str], placed: list[Placed]) -> Iterator
             label = _LABEL.match(text[opens:closes] + " ")
             if label and (named := kind_of(label[1], in_abstract=True)):
                 for span in trimmed(text, start, opens):
-                    yield replace(each, block=Block("paragraph", *span), kind=kind)
+                    yield replace(each, block=Block("paragraph", *span), kind=kind, abstract=kind not in UNTELLING)
                 start, kind = opens, named
-        yield replace(each, block=Block("paragraph", start, each.block.stop), kind=kind)
+        yield replace(each, block=Block("paragraph", start, each.block.stop), kind=kind, abstract=kind not in UNTELLING)

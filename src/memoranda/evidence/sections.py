@@ -16,8 +16,8 @@ UNTELLING: tuple[Kind, ...] = ("front", "references", "back")  # they match many
 _NUMBER = re.compile(r"^(?:(?:\d+|[ivx]+|[a-z])(?:\.\d+)*(?:[.):]\s*|\s+)\|?\s*|[一二三四五六七八九十\d]+[、.\s]?\s*)")
 # Whole headings, without accents. The first that fits counts.
 _NAMES: dict[Kind, str] = {
-    "abstract": r"abstract|(?:executive |author |plain language |lay )summary|synopsis|highlights|key (?:points|"
-    r"messages)|zusammenfassung|kurzfassung|resume|resumen|resumo|riassunto|samenvatting|аннотация|реферат|摘 ?要|"
+    "abstract": r"abstract|(?:executive |author |plain language |lay )?summary|synopsis|"
+    r"zusammenfassung|kurzfassung|resume|resumen|resumo|riassunto|samenvatting|аннотация|реферат|摘 ?要|"
     r"要旨|概要|초록",
     "references": r"references?(?: and notes| cited| list)?|bibliogra\w+|works cited|literature? cited|"
     r"literatur(?:verzeichnis)?|referencias(?: bibliograficas)?|(?:список )?литератур[аы]|参考文献|참고 ?문헌",
@@ -25,6 +25,7 @@ _NAMES: dict[Kind, str] = {
     r"details)(?: statement)?|contributors|(?:declarations? of |potential )?(?:competing|conflicts? of|conflicting) "
     r"interests?(?: statement)?|declarations?(?: of interests?)?|disclosures?(?: statement)?|financial (?:support|"
     r"disclosures?)|pre-publication history|publisher['’]s note|peer review(?: information)?|consent for publication|"
+    r"data availability(?: statement)?|availability of data[\w ]*|additional information|"
     r"open access|orcid(?: ids?)?|danksagung|remerciements|agradecimientos|agradecimentos|благодарности|致 ?谢|謝辞",
     "limitations": r"(?:\w+,? ){0,4}(?:limitations?|weaknesses|caveats|shortcomings)(?:,? \w+){0,5}|threats to "
     r"validity|limitationen|einschrankungen|limites|limitaciones|limitacoes|ограничения(?: \w+)?|(?:研究)?局限性?|限界",

@@ -1,4 +1,4 @@
-"""What a question asks of a paper: a result, a method, a limit, a definition, a reason or an overview.
+"""What a question asks of a paper: a result, a method, a limit, a definition, a reason, an overview or a credit.
 
 The cues are in English, German, French, Spanish, Portuguese, Russian, Chinese and Japanese, without accents.
 """
@@ -8,7 +8,7 @@ from typing import Literal
 
 from memoranda.text.words import content_words, folded
 
-Wanted = Literal["", "result", "method", "limit", "definition", "reason", "overview"]
+Wanted = Literal["", "result", "method", "limit", "definition", "reason", "overview", "credit"]
 
 _DONE = (
     r"measur|assess|evaluat|collect|recruit|select|chosen|choos|sampl|assign|allocat|randomi|divid|split|train|comput|"
@@ -17,6 +17,9 @@ _DONE = (
 )
 # The first that fits counts.
 _CUES: dict[Wanted, str] = {
+    "credit": r"\b(?:(?:do|does|did)\b.*\bcite\b|(?:its|their|the) (?:references|bibliography|reference list)\b|"
+    r"affiliat|who (?:wrote|funded|paid|are the authors)|funding|funded|acknowledg|(?:conflicts? of|competing) "
+    r"interest|(?:what|which) licen[sc]e|corresponding author|data avail|zitier)|引用了|资助",
     "limit": r"\b(?:limitations?|(?:its|their|the|main|any|what) limits(?! of detection)|weaknesses|weak (?:points?|"
     r"spots?)|shortcomings?|caveats?|drawbacks?|flaws?|threats? to validity|fall short|(?:be|reasons? for) (?:cautio|"
     r"wary|s[ck]eptic)|(?:sources?|risks?) of bias|generali[sz]ab|schwach(?:en|stell|punkt)|einschrankungen|grenzen|"

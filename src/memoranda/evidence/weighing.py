@@ -33,7 +33,7 @@ class Weights:
 
 
 WEIGHTS = Weights()
-_ASIDE: dict[Kind, float] = {"front": -4, "references": -5, "back": -2}
+_ASIDE: dict[Kind, float] = {"front": -6, "references": -7, "back": -3}
 _SECTIONS: dict[Wanted, dict[Kind, float]] = {
     "": {"title": -2, "introduction": -0.5, "results": 0.5},
     "result": {"title": -2.5, "introduction": -2, "methods": -1.5, "results": 1.2, "abstract": 0.5, "discussion": -0.5},
@@ -41,6 +41,7 @@ _SECTIONS: dict[Wanted, dict[Kind, float]] = {
     "limit": {"title": -2.5, "limitations": 5, "discussion": 1.5, "conclusion": 1},
     "definition": {"title": -2.5, "introduction": 0.5, "methods": 0.5},
     "reason": {"title": -2.5, "introduction": 0.3, "discussion": 0.5},
+    "credit": {"front": 1, "back": 1, "references": 0},
     "overview": {"title": 2, "conclusion": 5, "methods": -1, "results": 0.5, "discussion": 0.5},
 }
 _ABSTRACT: dict[Wanted, float] = {"overview": 6}
@@ -54,6 +55,7 @@ _SIGNS: dict[Wanted, re.Pattern[str]] = {
     "limit": re.compile(r"(?i)limitation|weakness|caveat|shortcoming|drawback|with caution|\blimit(?:ed|s|e)\b|局限"),
     "definition": re.compile(r"(?i)defin|\brefers? to|\bis (?:an?|the) |known as|\bcall|denote|stands for|是指"),
 }
+_IN_AN_OVERVIEW = 0.4  # what is left of the weight of words and meaning
 _SHORTLIST = 24  # passages whose sentences are read
 
 
@@ -77,8 +79,10 @@ def weighed(wanted: Wanted, candidates: Candidates) -> dict[str, Scores]:
     rarities = rarities * list(candidates.terms.values())
     # One common word in common is no match, though it be all that the document has of the question.
     shares = rarities / max(rarities.sum(), bm25.rarity(1, count))
+    matching = _IN_AN_OVERVIEW if wanted == "overview" else 1
+    shares *= matching
     parts = {
-        "meaning": WEIGHTS.meaning * candidates.meaning,
+        "meaning": WEIGHTS.meaning * matching * candidates.meaning,
         "keywords": WEIGHTS.keywords * (shares @ candidates.strengths),
         "section": _by_place(wanted, candidates),
     }

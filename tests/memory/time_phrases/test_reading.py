@@ -118,3 +118,9 @@ def test_any_text_has_a_coherent_reading(pieces, space):
     assert reading.topic or reading.looks_back or not query
     assert not (reading.since and reading.until) or reading.since < reading.until
     assert 0 not in (reading.sessions or ())
+
+
+@pytest.mark.parametrize("name", ["the March of Dimes", "the March for Science", "the Ides of March", "the Long March"])
+def test_a_month_inside_a_name_is_no_time(name):
+    reading = read_time(f"What did we discuss about {name}?", NOW)
+    assert (reading.since, name.removeprefix("the ") in reading.topic) == (None, True)

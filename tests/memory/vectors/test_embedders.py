@@ -1,6 +1,7 @@
 """Which embedder a project uses, how a model's own files are read, and what happens when the model changes."""
 
 import json
+import random
 import shutil
 
 import numpy as np
@@ -13,11 +14,13 @@ from memoranda import Memory
 from memoranda.errors import ModelError
 from memoranda.memory.vectors import space
 from memoranda.memory.vectors.embedder import DEFAULT_EMBEDDER, FORMER_DEFAULT
+from memoranda.memory.vectors.loading import load_embedder
 from memoranda.memory.vectors.local import files, pieces
 from memoranda.memory.vectors.local.model import LocalEmbedder
 from memoranda.memory.vectors.local.profile import read_profile
 from memoranda.providers.hub import model_file
-from support.histories import filler, write_filler
+from memoranda.settings import load_settings
+from support.histories import filler, write_filler, write_history
 from support.servers import OpenAIServer, Response
 
 GRANITE, MINILM = DEFAULT_EMBEDDER.removeprefix("local:"), FORMER_DEFAULT.removeprefix("local:")
@@ -162,6 +165,57 @@ def test_a_new_project_finds_a_note_from_another_language(home, unset):
         assert (memory.vector_store.space.name, memory.vector_store.advice()) == (DEFAULT_EMBEDDER, None)
 
 
+def test_a_project_of_the_former_default_moves_on_by_itself_and_stays_searchable(home, unset, tmp_path):
+    with Memory(home, embedder=FORMER_DEFAULT) as memory:
+        memory.add(PROBES)
+        memory.import_file(write_filler(tmp_path / "chat.jsonl", range(40)))
+        memory.recall("probes")
+        assert memory.vector_store.space.name == FORMER_DEFAULT  # it was asked for
+    with Memory(home) as memory:
+        hits = memory.recall("how deep are the ground sensors?")
+        assert (hits[0].text, memory.vector_store.space.name) == (PROBES, FORMER_DEFAULT)
+        assert "a batch at a time" in hits.warnings[0]
+        hits = memory.recall("土壤探头埋在多深的地方？")
+        assert (hits[0].text, hits.warnings, memory.vector_store.space.name) == (PROBES, [], DEFAULT_EMBEDDER)
+
+
+@pytest.mark.parametrize("name", [GRANITE, MINILM])
+def test_any_text_embeds(name):
+    chance = random.Random(0)
+    ranges = [(0, 0x100), (0x100, 0x3000), (0xD700, 0xE100), (0xFF00, 0x10100), (0, 0x110000)]
+    texts = ["".join(chr(chance.randrange(*chance.choice(ranges))) for _ in range(8)) for _ in range(60)]
+    texts += [
+        "".join(map(chr, range(0x100))),
+        "".join(map(chr, range(0x40000, 0x110000, 0x40000))),
+        "",
+        "\f",
+        "<|end|>",
+    ]
+    vectors = load_embedder(f"local:{name}", load_settings()).embed(texts)
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
+
+
+def test_a_passage_that_makes_the_embedder_panic_holds_up_no_other(memory, tmp_path, monkeypatch):
+    class Panic(BaseException):
+        pass
+
+    real = LocalEmbedder.embed
+
+    def fragile(self, texts, **options):
+        if any("poison" in text for text in texts):
+            raise Panic
+        return real(self, texts, **options)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(LocalEmbedder, "embed", fragile)
+        lines = [{"text": text} for text in ["A poison pill.", *OTHERS, PROBES]]
+        memory.import_file(write_history(tmp_path / "chat.jsonl", lines))
+        assert (len(memory.vectors()), memory.vector_store.backlog()) == (5, 0)
+        assert memory.recall("poison")[0].text == "A poison pill."
+    memory.catch_up()
+    assert len(memory.vectors()) == 6
+
+
 def test_a_project_keeps_its_embedder_until_an_upgrade_is_complete(home, unset, monkeypatch):
     with Memory(home, embedder=FORMER_DEFAULT) as memory:
         for text in [PROBES, *OTHERS]:
@@ -173,7 +227,7 @@ def test_a_project_keeps_its_embedder_until_an_upgrade_is_complete(home, unset, 
             raise KeyboardInterrupt
 
     with Memory(home) as running, Memory(home) as memory:
-        assert "index --upgrade" in running.vector_store.advice()
+        assert "`memoranda index`" in running.vector_store.advice()
         with pytest.raises(KeyboardInterrupt):
             memory.catch_up(interrupt, upgrade=True)
         with Memory(home) as meanwhile:
