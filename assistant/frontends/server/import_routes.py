@@ -56,8 +56,8 @@ async def import_file(
 ) -> Json:
     """Take in a paper, reference file, chat export, history file or zip, sent as the body.
 
-    The same file twice adds nothing. An edited text replaces the earlier upload of its `name`, and any other file of
-    that name is a document of its own.
+    The same file twice adds nothing. A file replaces an earlier upload of its `name` only if it holds all of that
+    one's text. The receipt names what was `merged`, `replaced` or skipped.
     """
     with TemporaryDirectory(prefix="memoranda-upload-", ignore_cleanup_errors=True) as folder:
         upload = Path(folder, "upload")  # outside the home, and never under a name that the client chose
@@ -67,11 +67,13 @@ async def import_file(
             return failure(409, f"{name} holds several projects. Say whether they stay apart.", projects=held)
         keep = None if access.is_owner and projects == "apart" else False  # None leaves it to the memory
         if len(held) > 1 and projects == "apart":
-            access.require(*held)
             keep = True
+        reach = None if access.is_owner else access.asker.projects
         return await _receipt(
             service,
-            lambda: memory.import_file(upload, name=name, embed=embed, tags=tag, again=again, keep_projects=keep),
+            lambda: memory.import_file(
+                upload, name=name, embed=embed, tags=tag, again=again, keep_projects=keep, projects=reach
+            ),
         )
 
 
