@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
-from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.rules_inline import StateInline, emphasis, escape
 from markdown_it.token import Token
 
 from memoranda.text.clean import storable
@@ -26,6 +26,12 @@ _FENCES = {"$$": "$$", r"\[": r"\]"}
 _FORMULA_LINES = 60
 _WITH_PAGES = re.compile(r"\[(\d{1,3}), pp?\. (\d+(?:, \d+)*)\]")  # as a report cites
 _MARKS = re.compile(r"\*+|__+")
+# What follows stars that are no emphasis: a wildcard's ending or bracket, or a table's note on significance.
+_AFTER_ONE_STAR = re.compile(r"[.,;:?=_]")
+_AFTER_STARS = re.compile(r"[/)\]}]|[pP] ?[<≤] ?0?[.,]\d+(?![\d*])")
+_WORD_CHARACTERS = 200  # looked at on each side of a backslash
+# A word whose backslashes aren't escapes: a Windows path, a regular expression or TeX.
+_UNESCAPED = re.compile(r"(?<!\\)(?:\\\\)*\\[^\W_]|\b[A-Za-z]:\\(?!\\)|(?<![\d\\])\\\.")
 
 
 def safe_html(markdown: str, *, citations: bool = False) -> str:
@@ -34,6 +40,11 @@ def safe_html(markdown: str, *, citations: bool = False) -> str:
     With `citations`, each is in a `span` that has its `data-markers`, and its `data-pages` if it names any.
     """
     return str(_MARKDOWN.render(storable(markdown), {"citations": citations}))
+
+
+def document_html(text: str) -> str:
+    """A page of a document. Only its headings, tables and code are Markdown, so its prose is shown as written."""
+    return str(_DOCUMENT.render(storable(text)))
 
 
 class _Markdown(MarkdownIt):
@@ -112,10 +123,24 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         return False
     if marks:
         before, after = state.src[max(marks.start() - 1, 0) : marks.start()], state.src[marks.end() : marks.end() + 1]
+        is_sign = _AFTER_STARS.match(state.src, marks.end()) or before == after in ("'", '"')
+        is_sign = is_sign or (len(marks[0]) == 1 and _AFTER_ONE_STAR.match(after))
         for delimiter in state.delimiters[first:]:
-            delimiter.open &= not _is_operand(before, ")]")
+            delimiter.open &= not (is_sign or _is_operand(before, ")]"))
             delimiter.close &= not _is_operand(after, "(" if len(marks[0]) == 1 else "")
     return True
+
+
+def _escape(state: StateInline, silent: bool) -> bool:
+    """CommonMark would drop a backslash of `C:\\Users\\me\\.config`."""
+    if state.src[state.pos] != "\\":
+        return False
+    before, after = (
+        state.src[max(state.pos - _WORD_CHARACTERS, 0) : state.pos],
+        state.src[state.pos : state.pos + _WORD_CHARACTERS],
+    )
+    word = re.split(r"\s", before)[-1] + after.split(maxsplit=1)[0]
+    return _as_written(state, 1, silent) if _UNESCAPED.search(word) else escape(state, silent)
 
 
 def _is_operand(character: str, brackets: str) -> bool:
@@ -137,5 +162,9 @@ _MARKDOWN.core.ruler.push("attributes", _set_attributes)
 _MARKDOWN.block.ruler.before("fence", "formula", _formula_on_lines, {"alt": ["paragraph", "list", "blockquote"]})
 _MARKDOWN.inline.ruler.before("escape", "formula", _formula)
 _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
+_MARKDOWN.inline.ruler.at("escape", _escape)
 _MARKDOWN.add_render_rule("formula", _render_formula)
 _MARKDOWN.add_render_rule("text", _render_text)
+
+_DOCUMENT = MarkdownIt("zero").enable(["heading", "table", "fence"])
+_DOCUMENT.core.ruler.push("attributes", _set_attributes)

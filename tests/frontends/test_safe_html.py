@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoranda.assistant.frontends.safe_html import safe_html
+from memoranda.assistant.frontends.safe_html import document_html, safe_html
 
 TAGS = {"p", "em", "strong", "s", "a", "code", "pre", "blockquote", "ul", "ol", "li", "hr", "br"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td", *(f"h{level}" for level in range(1, 7))}
@@ -59,6 +59,13 @@ def test_anything_else_stays_text(text):
     [
         "5*4 = 20 and 6*7 = 42",
         "2**8 or 2**9",
+        "COUNT(*) and then AVG(*)",
+        "*.csv or *.txt, src/**/*.py or lib/**/*.js",
+        "*p < .05; r = .42*",
+        "**p < 0.01, r = .51**",
+        "Either '*' or '*'.",
+        r"C:\Users\me\.config, C:\_old\*.csv and ~\.ssh",
+        r"\\server\share\#1 matches \d+\.\d+",
         "(a+b)*c and d*(e+f)",
         "α*β and γ*δ",
         "Call __init__ on snake_case_names.",
@@ -73,6 +80,23 @@ def test_anything_else_stays_text(text):
 def test_arithmetic_prices_and_broken_formulas_are_shown_as_written(text):
     [paragraph] = parsed(text)
     assert (paragraph.text, len(paragraph)) == (text, 0)
+
+
+def test_escapes_still_work():
+    assert parsed(r"1\. A \*star\* in C:\\Users\\me, **p < .05**, *Done.*").text_content().strip() == (
+        r"1. A *star* in C:\Users\me, p < .05, Done."
+    )
+
+
+def test_a_documents_prose_is_verbatim_between_its_headings_and_tables():
+    prose = r"1. *Not* <b>marked</b> [up](https://example.org) &amp; \* $x$"
+    page = lxml.html.fromstring(document_html(f"## Results\n\n{prose}\n\n| a | b |\n|---|---|\n| | 1 \\| 2 |"))
+    assert [(part.tag, part.text) for part in page.iter("h2", "p", "td")] == [
+        ("h2", "Results"),
+        ("p", prose),
+        ("td", None),
+        ("td", "1 | 2"),
+    ]
 
 
 def test_emphasis_still_works():
