@@ -51,6 +51,8 @@ def ask(setup: Setup, text: str, attachments: Attachments, sandbox: Sandbox, ret
 
     warnings: list[str] = []
     try:
+        if again and again.details.get("attached") and not attachments:
+            warnings.append("What was attached to this question is no longer kept. Attach it again to use it.")
         if not kept:
             warnings += attachments.keep(attached, asked.id)
         yield from (Notice(warning, warning=True) for warning in warnings)
@@ -80,7 +82,7 @@ def _answer(
     setup: Setup, run: Run, asked: Turn, earlier: list[Turn], attachments: Attachments
 ) -> Generator[Event, None, tuple[Outcome, Usage]]:
     """Memory alone answers a look-back that is empty, or that the model is too small for or fails on."""
-    hits = run.recall(asked.text)
+    hits = run.recall(asked.text, attached=bool(attachments))
     memory_can_answer = hits.lookback and not attachments and not setup.within
     needs_model = not memory_can_answer or (bool(hits or hits.sessions) and setup.profile.looks_back)
     if not needs_model:  # so the model's small context is no limit

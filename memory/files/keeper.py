@@ -44,7 +44,7 @@ class FileKeeper(Keeper):
             # What a run stores names its question first.
             run = [turn for turn in said[file.session] if {turn.id, *turn.checked.get("uses", [])[:1]} & {*file.turns}]
             if file.session in going.sessions or _goes(tx, file, run, going):
-                yield Held("file", _id(file), _label(file))
+                yield Held("file", _id(file), _label(tx, file))
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
         files = [file for file in tx.files.all(unfinished_too=True) if _id(file) in ids]
@@ -90,8 +90,10 @@ def _id(file: StoredFile) -> str:
     return lasting_id(file, file.attached)
 
 
-def _label(file: StoredFile) -> str:
-    about = [*["an earlier version"] * file.outdated, *["attached"] * file.attached, f"session {file.session}"]
+def _label(tx: Transaction, file: StoredFile) -> str:
+    session = tx.sessions.find(file.session)
+    chat = f"in “{session.title}”" if session and session.title else f"session {file.session}"
+    about = [*["an earlier version"] * file.outdated, *["attached"] * file.attached, chat]
     return f"{file.name} ({', '.join(about)})"
 
 
@@ -100,11 +102,15 @@ def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> b
     made_by_erased = any(
         turn.id in file.turns or _tells_of_writing(turn, file) for turn in run if turn.id in going.turns
     )
+    # Code may have copied or drawn a paper's file that it opened.
+    from_original = not file.attached and any(
+        name in going.losing for turn in run for name in turn.checked.get("opened", [])
+    )
     if not going.matching:
         if made_by_erased:
             return True
         # A table shares numbers with much else, so it counts as a copy only of what its run was shown.
-        if not any(
+        if not from_original and not any(
             any(name in going.turns for name in turn.checked.get("uses", []))
             or any(name in going.sessions for name in turn.checked.get("read", []))
             for turn in run
@@ -113,7 +119,7 @@ def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> b
     data = b"".join(tx.files.parts(file))
     if going.holds(file.name) or any(map(going.holds, texts_in(data))):
         return True
-    return (made_by_erased or _made_by_matching_step(file, run, going)) and not is_plain_text(data)
+    return (made_by_erased or from_original or _made_by_matching_step(file, run, going)) and not is_plain_text(data)
 
 
 def _tells_of_writing(turn: Turn, file: StoredFile) -> bool:

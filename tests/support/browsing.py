@@ -80,3 +80,9 @@ def overflows(page):
     return page.evaluate(
         "[...document.querySelectorAll('html, main, dialog')].some(e => e.scrollWidth > e.clientWidth)"
     )
+
+
+def expect_marked(scope, words):
+    """On a printed page, each word has a mark of its own."""
+    expect(scope.locator("mark")).to_have_text(words.split())
+    expect(scope.locator("mark").first).to_be_in_viewport()

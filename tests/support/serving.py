@@ -10,7 +10,7 @@ import httpx2
 from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.frontends.server import Server
 from memoranda.assistant.models.protocol import Message, Request
-from memoranda.memory.journal import Claim, Journal
+from memoranda.memory.journal import Journal, ProposedFact
 from support.servers import OpenAIServer
 
 GUARDED_TOOL = '''
@@ -113,7 +113,7 @@ def history(*texts):
 def add_fact(memory, subject, text, *, kind="fact", at=None):
     """The user says `text` in a session named after `subject`, and reflection makes a fact of it."""
     turn = memory.add(text, session=subject, at=at)
-    claims = [Claim(kind, subject, text, text)]
+    claims = [ProposedFact(kind, subject, text, text)]
     [fact] = Journal(memory).reflect(subject, through=turn.id, summary=text, title=subject, claims=claims)
     return fact
 

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from memoranda.assistant.events import Recalled
 from memoranda.assistant.frontends.hosting.jobs import Job
 from memoranda.assistant.run.spending import POLL_SECONDS
 from memoranda.memory.memory import Memory
@@ -17,6 +18,13 @@ class Started:
     run: str
     session: str
     type: Literal["started"] = "started"
+
+
+@dataclass(frozen=True)
+class Queued:
+    """The run waits for an earlier message of its session."""
+
+    type: Literal["queued"] = "queued"
 
 
 @dataclass(frozen=True)
@@ -49,17 +57,29 @@ class Verdict:
 class ChatJob(Job):
     """Its last event is Answered; reflection follows after that, out of sight."""
 
-    def __init__(self, memory: Memory, session: str, attended: bool) -> None:
+    def __init__(self, memory: Memory, session: str, attended: bool, message: str | None = None) -> None:
         super().__init__()
         self.memory, self.session = memory, session
+        self.unstored = message  # until the session holds it
         self._attended = attended
-        self._replies: dict[tuple[type, str], Any] = {}  # None while it is awaited
+        self._replies: dict[tuple[type[Approval | Steering], str], Any] = {}  # None while it is awaited
         self.publish(Started(self.id, session))
 
     @property
     def user(self) -> str | None:
         """None is the owner."""
         return self.memory.record.user
+
+    @property
+    def asks(self) -> str | None:
+        """The type of an event that still waits for its reply."""
+        waiting = (kind for (kind, _), reply in self._replies.copy().items() if reply is None)
+        return next((kind.type for kind in waiting), None)
+
+    def publish(self, event: object) -> None:
+        if isinstance(event, Recalled):
+            self.unstored = None
+        super().publish(event)
 
     def approve(self, name: str, args: dict[str, Any]) -> bool:
         return self._attended and bool(self._ask(Approval(secrets.token_hex(8), name, args)))

@@ -8,11 +8,11 @@ from typing import Any
 
 from memoranda.assistant.assistant import Assistant
 from memoranda.assistant.events import Answered, Event
-from memoranda.assistant.frontends.hosting.chat_job import ChatJob
+from memoranda.assistant.frontends.hosting.chat_job import ChatJob, Queued
 from memoranda.assistant.frontends.hosting.jobs import Jobs
 from memoranda.assistant.frontends.hosting.reflection_queue import Reflections
 from memoranda.assistant.frontends.hosting.uploads import Upload
-from memoranda.assistant.run.spending import StoppedError
+from memoranda.assistant.run.spending import POLL_SECONDS, StoppedError
 from memoranda.errors import InputError
 from memoranda.memory.journal import new_session_id
 from memoranda.memory.memory import Memory
@@ -78,15 +78,22 @@ class Chats:
             attach = [upload.path for upload in uploads]
             return assistant.stream(message, attach=attach, stop=run.stop, streaming=attended, **options)
 
-        return self.start(memory, session, ask, attended=attended, uploads=uploads)
+        return self.start(memory, session, ask, attended=attended, uploads=uploads, message=message)
 
     def start(
-        self, memory: Memory, session: str | None, task: Task, *, attended: bool, uploads: Sequence[Upload] = ()
+        self,
+        memory: Memory,
+        session: str | None,
+        task: Task,
+        *,
+        attended: bool,
+        uploads: Sequence[Upload] = (),
+        message: str | None = None,
     ) -> ChatJob:
         """Returns at once. Calls that need approval are denied unless the run is `attended`."""
         if session and len(session) > SESSION_ID_CHARACTERS:
             raise InputError(f"The session's id is over {SESSION_ID_CHARACTERS} characters.")
-        run = ChatJob(memory, storable(session or "").strip() or new_session_id(), attended)
+        run = ChatJob(memory, storable(session or "").strip() or new_session_id(), attended, message)
         key = (memory.project, run.session)
         with self._changed:
             chat = self._chats.get(key) or _Chat()
@@ -96,19 +103,18 @@ class Chats:
             self._chats[key] = chat
         return run
 
-    def running(self, memory: Memory, session: str) -> ChatJob | None:
+    def runs(self) -> list[ChatJob]:
+        """Of every project and user. A session's are in order."""
         with self._changed:
-            chat = self._chats.get((memory.project, session))
-            return chat.runs[0] if chat and chat.runs else None
+            return [run for chat in self._chats.values() for run in chat.runs]
 
     def close(self, project: str | None = None) -> None:
         """Lets go of what idle chats hold: all of them, or one project's."""
         self._drop_idle(keep=0, project=project)
 
     def _conduct(self, key: _Key, chat: _Chat, run: ChatJob, task: Task, uploads: Sequence[Upload]) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: chat.runs[0] is run)
         try:
+            self._await_turn(chat, run)
             with self._slots:
                 events = self._answer(chat, run, task)
             run.end()
@@ -121,6 +127,14 @@ class Chats:
             self._drop_idle(keep=IDLE_CHATS)
         # The rest of the stream is reflection. It needs only the store, so the next message doesn't wait for it.
         self._reflections.add((*key, run.user), events)
+
+    def _await_turn(self, chat: _Chat, run: ChatJob) -> None:
+        with self._changed:
+            if chat.runs[0] is not run:
+                run.publish(Queued())
+            while not self._changed.wait_for(lambda: chat.runs[0] is run, POLL_SECONDS):
+                if run.stop.is_set():
+                    raise StoppedError
 
     def _answer(self, chat: _Chat, run: ChatJob, task: Task) -> Generator[Event, None, None]:
         """Publishes the events up to Answered, and returns the rest."""

@@ -13,13 +13,14 @@ from memoranda.errors import InputError
 UNCLAIMED_SECONDS = 3600
 MOST_UNCLAIMED = 50  # for each sender
 
+_FOLDER = "memoranda-upload-"
 _STEM_CHARACTERS = 50  # at four bytes each, within what a file system allows
 
 
 class Upload:
     def __init__(self, name: str) -> None:
         self.id = secrets.token_hex(8)
-        self._folder = TemporaryDirectory(prefix="memoranda-upload-", ignore_cleanup_errors=True)
+        self._folder = TemporaryDirectory(prefix=_FOLDER, ignore_cleanup_errors=True)
         self.path = Path(self._folder.name, _file_name(name))
 
     def close(self) -> None:
@@ -52,6 +53,11 @@ class Uploads:
                 if time.monotonic() - since >= older_than:
                     upload.close()
                     del self._held[key]
+
+
+def was_uploaded(address: str) -> bool:
+    """Whether a source was read from an upload, whose place meant nothing to its sender and is gone."""
+    return Path(address).parent.name.startswith(_FOLDER)
 
 
 def _file_name(given: str) -> str:

@@ -1,12 +1,14 @@
 """The web page and the HTTP API."""
 
 import asyncio
+import os
 import secrets
 import signal
 import socket
 import sys
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import uvicorn
@@ -16,10 +18,12 @@ from memoranda.assistant.frontends.server.access import identify
 from memoranda.assistant.frontends.server.app import build_app
 from memoranda.assistant.frontends.server.guard import Guard, is_loopback
 from memoranda.assistant.frontends.server.state import Service
-from memoranda.errors import InputError
+from memoranda.errors import InputError, StoreError
 from memoranda.memory.memory import Memory
 
 __all__ = ["serve"]
+
+TOKEN_FILE = "serve-token"
 
 _PORTS = {"http": 80, "https": 443}
 _KEEP_ALIVE_SECONDS = 75  # longer than clients keep an idle connection, so they never write to one that is closing
@@ -43,7 +47,7 @@ class Server(uvicorn.Server):
     """Listens from the moment it is made, so its link works as soon as it is known."""
 
     def __init__(self, memory: Memory, host: str, port: int) -> None:
-        self.token = (memory.settings.token or "").strip() or secrets.token_urlsafe(24)
+        self.token = (memory.settings.token or "").strip() or _kept_token(memory.settings.home)
         if not self.token.isascii() or not self.token.isprintable():
             raise InputError("MEMORANDA_TOKEN travels in a header, so it must be printable ASCII.")
         origin = _origin(memory.settings.public_url) if memory.settings.public_url else None
@@ -70,6 +74,17 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Together, because a stream's connection closes only when its run has been stopped.
         await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(self._service.close))
+
+
+def _kept_token(home: Path) -> str:
+    """Made once, so that a restart signs nobody out."""
+    try:
+        with os.fdopen(os.open(home / TOKEN_FILE, os.O_RDWR | os.O_CREAT, 0o600), "r+", errors="replace") as file:
+            if not (token := file.read().strip()):
+                file.write(token := secrets.token_urlsafe(24))
+    except OSError as error:
+        raise StoreError(f"Can't keep a token in {home}: {error.strerror}. Set MEMORANDA_TOKEN.") from None
+    return token
 
 
 def _origin(url: str) -> str:

@@ -64,7 +64,8 @@ class Access:
         return self.memory_of(in_body or self._named or default)
 
     def memory_of(self, project: str) -> Memory:
-        self.require(project)
+        if not self.asker.reaches(project):
+            raise HTTPException(403, f"Your token doesn't open the project {project!r}.")
         home = self._service.memory
         if self.is_owner:
             return home if project == home.project else home.for_project(project)
@@ -72,16 +73,15 @@ class Access:
         memory.settings = replace(memory.settings, allow_paths=(), allow_hosts=())
         return memory
 
-    def require(self, *projects: str) -> None:
-        for project in projects:
-            if not self.asker.reaches(project):
-                raise HTTPException(403, f"Your token doesn't open the project {project!r}.")
-
     def run(self, run_id: str) -> ChatJob:
         run = self._service.jobs.get(run_id)
         if not isinstance(run, ChatJob) or not self.may_follow(run):
             raise HTTPException(404, "No such run is going on. If it has ended, its session holds the outcome.")
         return run
+
+    def runs(self) -> list[ChatJob]:
+        """Those going on that the asker may follow, in any project."""
+        return list(filter(self.may_follow, self._service.chats.runs()))
 
     def may_follow(self, run: ChatJob) -> bool:
         """Whoever follows a run can stop it and approve its calls, so other users wait for what it stores."""

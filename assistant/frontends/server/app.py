@@ -24,6 +24,19 @@ from memoranda.assistant.frontends.server.state import Service
 from memoranda.errors import MemorandaError
 
 _WEB = Path(__file__).with_name("static")
+_FAULTS = {  # by pydantic's names for them
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "must be a whole number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "must be true or false"),
+    "missing": "is missing",
+    "extra_forbidden": "is unknown",
+    "string_type": "must be text",
+    "string_too_short": "is empty",
+    "string_too_long": "is over {max_length} characters",
+    "list_type": "must be a list",
+    "literal_error": "must be {expected}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than_equal": "must be at most {le}",
+}
 
 
 @dataclass
@@ -85,5 +98,6 @@ async def _explain(request: Request, error: Exception) -> Json:
         problem = error.errors()[0]
         if problem["type"] == "json_invalid" or len(problem["loc"]) == 1:
             return failure(422, "The body must be a JSON object, sent with `Content-Type: application/json`.")
-        return failure(422, f"`{problem['loc'][1]}` in the {problem['loc'][0]}: {problem['msg']}.")
+        fault = _FAULTS.get(problem["type"], "can't be used").format_map(problem.get("ctx", {}))
+        return failure(422, f"`{problem['loc'][1]}` in the {problem['loc'][0]} {fault}.")
     return failure(500, f"An unexpected {type(error).__name__}. The server's log has the details.")

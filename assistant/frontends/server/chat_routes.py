@@ -39,6 +39,14 @@ class Attachment:
 
 
 @dataclass(frozen=True)
+class RunInHand:
+    id: str
+    project: str
+    session: str
+    asks: str | None  # "approval" or "steering", while it waits for a reply to that event
+
+
+@dataclass(frozen=True)
 class FunctionCall:
     name: str
     args: dict[str, Any]
@@ -72,9 +80,9 @@ async def chat_stream(
 ) -> EventStream:
     """Answer a message, as server-sent events.
 
-    The first is `started`, with the run's id. Then come `recalled`, `notice`, `decided`, `approval`, `verdict`,
-    `acting` and `observed`, as they happen. Each `text` has the next piece of the answer, whose citations are not
-    checked yet, and `withdrawn` takes back all the text so far. The last is `answered` or `failed`.
+    The first is `started`, with the run's id. Then come `queued`, `recalled`, `notice`, `decided`, `approval`,
+    `verdict`, `acting` and `observed`, as they happen. Each `text` has the next piece of the answer, whose citations
+    are not checked yet, and `withdrawn` takes back all the text so far. The last is `answered` or `failed`.
     """
     return EventStream(_send(body, access, service, now, attended=True), render)
 
@@ -90,6 +98,13 @@ async def attach(request: Request, name: FileName, memory: ProjectMemory, servic
         upload.close()
         raise
     return Json(Attachment(upload.id, upload.path.name))
+
+
+@router.get("/runs", response_model=list[RunInHand])
+async def runs(access: TheAccess) -> Json:
+    """Your own runs that are going on, in any project, and whether each waits for you."""
+    own = (run for run in access.runs() if run.user == access.asker.name)
+    return Json([RunInHand(run.id, run.memory.project, run.session, run.asks) for run in own])
 
 
 @router.get("/runs/{run}", response_class=EventStream)

@@ -44,30 +44,35 @@ def recall(
     until: Annotated[str | None, Query(description="A date or a time phrase.")] = None,
     relevant_only: Annotated[bool, Query(description="Drop hits that have nothing to do with the query.")] = False,
 ) -> Json:
-    """What memory holds, best first. The `Recall-Notes` header has `reading` and `warnings`, as JSON."""
+    """What memory holds, best first. The `Recall-Notes` header has `reading`, `lookback` and `warnings`, as JSON."""
     since, until = since or None, until or None
     hits = memory.recall(
         q, budget, now, since=since, until=until, relevant_only=relevant_only, limit=limit, within=within or None
     )
-    return Json(hits, headers={"Recall-Notes": json.dumps({"reading": hits.reading, "warnings": hits.warnings})})
+    notes = {"reading": hits.reading, "lookback": hits.lookback, "warnings": hits.warnings}
+    return Json(hits, headers={"Recall-Notes": json.dumps(notes)})
 
 
 @router.get("/sessions", response_model=list[Session])
 def sessions(
     memory: ProjectMemory,
+    now: Now,
+    during: Annotated[str, Query(description="A time such as `last week`, for its conversations alone.")] = "",
     kind: Literal[SessionKind, "all"] = "chat",
     limit: Annotated[int, Query(ge=1, le=1_000_000)] = 100,
 ) -> Json:
     """The sessions, latest first."""
+    if during:
+        return Json(memory.recall(during, now=now).sessions[::-1][:limit])
     return Json(memory.sessions(None if kind == "all" else kind, limit))
 
 
 @router.get("/sessions/{session:path}", response_model=Transcript)
-def transcript(session: str, access: TheAccess, memory: ProjectMemory, service: TheService) -> Json:
+def transcript(session: str, access: TheAccess, memory: ProjectMemory) -> Json:
     """A session's turns and files, with each answer as safe HTML, and the memories that the answers were shown."""
-    run = service.chats.running(memory, session)
+    runs = [run for run in access.runs() if (run.memory.project, run.session) == (memory.project, session)]
     with or_not_found():
-        return Json(transcript_of(memory, session, run.id if run and access.may_follow(run) else None))
+        return Json(transcript_of(memory, session, runs))
 
 
 @router.get("/files", response_model=list[File])

@@ -10,6 +10,7 @@ from memoranda.assistant.assistant import Assistant
 from memoranda.assistant.citations.recheck import Recheck, recheck
 from memoranda.assistant.events import Event
 from memoranda.assistant.frontends.hosting.chat_job import ChatJob, Steering
+from memoranda.assistant.frontends.hosting.uploads import was_uploaded
 from memoranda.assistant.frontends.server.access import InProject, ProjectMemory, TheAccess
 from memoranda.assistant.frontends.server.event_stream import EventStream
 from memoranda.assistant.frontends.server.library_routes import Within
@@ -36,9 +37,7 @@ class Topic(InProject):
 
 
 class Questions(BaseModel):
-    questions: list[Text] = Field(
-        max_length=MAX_QUESTIONS, description="To pursue. An empty list calls the research off."
-    )
+    questions: list[Text] = Field(description=f"Up to {MAX_QUESTIONS} to pursue. An empty list calls the research off.")
 
 
 class Tabulation(InProject):
@@ -72,7 +71,10 @@ def research(body: Topic, access: TheAccess, service: TheService) -> EventStream
 @router.post("/runs/{run}/plans/{plan}", status_code=204)
 async def steer(run: str, plan: str, body: Questions, access: TheAccess) -> None:
     """Accept, amend or refuse the plan that a `steering` event named."""
-    if not access.run(run).reply(Steering, plan, [question for question in body.questions if question.strip()]):
+    steered, questions = access.run(run), [question for question in body.questions if question.strip()]
+    if len(questions) > MAX_QUESTIONS:
+        raise HTTPException(422, f"A plan can have {MAX_QUESTIONS} sub-questions, and this has {len(questions)}.")
+    if not steered.reply(Steering, plan, questions):
         raise HTTPException(404, "No such plan is waiting for a reply.")
 
 
@@ -123,4 +125,5 @@ def check_again(body: Rechecking, access: TheAccess) -> Json:
     memory = access.memory(body)
     with or_not_found():
         memory.session(body.session)
-    return Json(recheck(memory, body.session, local_files=access.is_owner))
+    checks = recheck(memory, body.session, local_files=access.is_owner)
+    return Json([check for check in checks if not was_uploaded(check.url)])

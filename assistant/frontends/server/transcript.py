@@ -1,11 +1,13 @@
 """A session with all that the page needs to show it as it looked live."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from memoranda.assistant.frontends.hosting.chat_job import ChatJob
 from memoranda.assistant.frontends.safe_html import safe_html
-from memoranda.assistant.research.stored import stored_report
+from memoranda.assistant.research.stored import shown_text, stored_report
 from memoranda.errors import InputError
 from memoranda.files.file import File
 from memoranda.memory.files.store import Files
@@ -34,23 +36,34 @@ class LastReport:
 
 
 @dataclass(frozen=True)
+class Unstored:
+    """A message that the server holds for its turn."""
+
+    run: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Transcript:
     session: Session
     turns: list[Turn]
-    html: dict[str, str]  # each answer, rendered, by its id
+    html: dict[str, str]  # each answer, rendered, by its id; and one that was cut off, by its question's
     recalled: dict[str, Excerpt]  # each turn of another session that an answer's `details.uses` names
     run: str | None  # the run that is answering in this session now
+    queued: list[Unstored]
     files: list[File]  # the current ones
     written: dict[str, list[File]]  # by the id of a question: the versions that its run left
     report: LastReport | None
 
 
-def transcript_of(memory: Memory, session: str, run: str | None) -> Transcript:
+def transcript_of(memory: Memory, session: str, runs: Sequence[ChatJob]) -> Transcript:
+    queued = [Unstored(run.id, text) for run in runs if (text := run.unstored)]  # first, so that none is missed
     about, turns = memory.session(session), memory.turns(session)
-    html = {turn.id: safe_html(turn.text, citations=True) for turn in turns if turn.role == "assistant"}
+    html = {turn.id: safe_html(shown_text(turn), citations=True) for turn in turns if turn.role == "assistant"}
+    html |= {turn.id: safe_html(begun) for turn in turns if isinstance(begun := turn.details.get("begun"), str)}
     files, written = Files(memory).entries(session), Files(memory).by_question(session)
     recalled, report = _recalled(memory, turns), _report(memory, session, turns)
-    return Transcript(about, turns, html, recalled, run, files, written, report)
+    return Transcript(about, turns, html, recalled, runs[0].id if runs else None, queued, files, written, report)
 
 
 def _recalled(memory: Memory, turns: list[Turn]) -> dict[str, Excerpt]:

@@ -9,12 +9,13 @@ import pytest
 from memoranda import Memory
 from memoranda.assistant.frontends.server import Server, guard
 from memoranda.errors import InputError
+from memoranda.memory.files.store import Files
 from support.scripted import act, answer, call
 from support.serving import add_fact, events_of, eventually, install_guarded_tool, serving, until
 from support.shelf import add_papers
 
 PRIVATE = re.compile("zanzibar|Soler|Okafor|24 trees", re.IGNORECASE)  # words that only the default project holds
-WITHOUT_A_PROJECT = {"/me", "/projects"}
+WITHOUT_A_PROJECT = {"/me", "/projects", "/runs"}
 
 
 def token(server, name, *projects, read_only=False):
@@ -46,7 +47,13 @@ def values(server, model, site):
         yield {
             **{"run": run, "approval": approval, "plan": approval, "allow": True, "questions": ["Which?"]},
             **{"session": "s1", "session_id": "s1", "fact": fact.id, "key": "roots", "name": "a.txt", "q": "island"},
-            **{"message": "Which island?", "topic": "Which island?", "text": "It is Pemba.", "title": "Other"},
+            **{
+                "message": "Which island?",
+                "topic": "Which island?",
+                "text": "It is Pemba.",
+                "title": "Other",
+                "page": 1,
+            },
             **{"columns": ["size"], "within": ["soil"], "address": site.page("/a", "A", "A page."), "embed": False},
         }
 
@@ -88,6 +95,7 @@ def test_no_route_reads_or_changes_a_project_that_the_token_lacks(server, model,
     assert not PRIVATE.search("".join(model.questions))
     assert list(server.memory.for_project("default").export()) == before
     assert server.client.get("/sessions/running").json()["run"] == values["run"]
+    assert [len(server.client.get("/runs", headers=each).json()) for each in (None, headers)] == [1, 0]
     assert server.client.get("/projects", headers=headers).json() == ["hers"]
 
 
@@ -110,13 +118,28 @@ def test_an_upload_writes_only_to_the_tokens_projects(server):
         lines = (json.dumps({"project": name, "session": f"from {name}", "text": "Hello."}) for name in projects)
         return server.client.post("/import?name=a.jsonl&embed=false", content="\n".join(lines), headers=headers)
 
-    assert [upload(*names).status_code for names in (["default"], ["hers", "default"], ["hers", "ours"])] == [
-        200,
-        403,
-        200,
-    ]
+    receipts = [upload(*names).json() for names in (["default"], ["hers", "default"], ["hers", "ours"])]
+    assert [receipt["skipped"] for receipt in receipts] == [0, 1, 0] and "default" in receipts[1]["reasons"][0]
     held = {name: {each.id for each in server.memory.for_project(name).sessions()} for name in server.memory.projects()}
     assert held == {"default": set(), "hers": {"from default", "from hers"}, "ours": {"from ours"}}
+
+
+@pytest.mark.parametrize("how", ["apart", "merge", "ask"])
+def test_no_kind_of_line_in_an_upload_reaches_another_project(server, model, how):
+    add_fact(server.memory, "island", "The island is Zanzibar.")
+    Files(server.memory).save("island", "a.txt", b"Zanzibar", "")
+    guarded = server.memory.for_project("default")
+    before = list(guarded.export())
+    at = "2100-01-01T00:00:00+00:00"
+    lines = [
+        *({"project": name, "session": "s", "text": "Hello."} for name in ("hers", "ours")),
+        {"type": "session", "project": "default", "session": "island", "title": "Changed", "summary": "Changed"},
+        {"type": "file", "project": "default", "session": "island", "name": "a.txt", "size": 0, "at": at, "data": ""},
+        {"type": "forgotten", "project": "default", "ids": [server.memory.turns("island")[0].id]},
+    ]
+    sent, headers = "\n".join(map(json.dumps, lines)), token(server, "ann", "hers", "ours")
+    response = server.client.post(f"/import?name=a.jsonl&embed=false&projects={how}", content=sent, headers=headers)
+    assert (response.status_code, list(guarded.export())) == (409 if how == "ask" else 200, before)
 
 
 def test_only_the_owner_reaches_the_servers_files_hosts_and_tools(home, model, site, tmp_path):

@@ -283,3 +283,15 @@ def test_the_first_words_are_sent_before_the_rest_exist_and_a_cut_answer_is_with
         assert [event["type"] for event in events if event["type"] not in ("text", "notice")] == ["withdrawn", "failed"]
     assert (first["text"].strip(), first["html"]) == ("It is **deep**,", "<p>It is <strong>deep</strong>,</p>\n")
     assert said(server) == ["?"]
+
+
+def test_each_answers_download_is_its_own_version(server, model):
+    replies = []
+    for text in ("45", "60"):
+        model.reply(act(call("write_file", path="a.txt", text=text)), answer("Saved."))
+        replies.append(server.client.post("/chat", json={"session_id": "s1", "message": f"Save {text}."}).json())
+    wanted = [{name: reply["files"][0][name] for name in ("session", "name", "version")} for reply in replies]
+    downloads = [
+        server.client.get("/files/content", params=each) for each in [*wanted, {"session": "s1", "name": "a.txt"}]
+    ]
+    assert [each.text for each in downloads] == ["45", "60", "60"]

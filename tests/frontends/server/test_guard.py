@@ -14,7 +14,7 @@ import pytest
 from memoranda import Memory
 from memoranda.assistant.frontends.server import Server, guard
 from memoranda.errors import InputError
-from support.serving import eventually, history
+from support.serving import eventually, history, serving
 
 
 def test_every_route_but_health_needs_the_token(server):
@@ -89,6 +89,15 @@ def test_a_port_or_token_that_cannot_be_used_is_explained(server, home):
         Server(memory, "127.0.0.1", 0)
 
 
+def test_the_generated_token_outlasts_a_restart_and_only_its_owner_can_read_it(server, home):
+    with serving(server.memory) as second:
+        assert second.token == server.token
+    assert (home / "serve-token").stat().st_mode & 0o077 == 0
+    (home / "serve-token").unlink()
+    with serving(server.memory) as third:
+        assert third.token != server.token
+
+
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
 def test_the_command_prints_its_link_and_tidies_up_when_told_to_end(model, memory, tmp_path, ending):
     if signal.getsignal(ending := getattr(signal, ending)) == signal.SIG_IGN:
@@ -103,6 +112,7 @@ def test_the_command_prints_its_link_and_tidies_up_when_told_to_end(model, memor
                 model.reflecting.clear()
                 attached = [client.post("/attachments?name=private.txt", content="Private.").json()["id"]]
                 client.post("/chat", json={"session_id": "s1", "message": "Hello.", "attachments": attached})
+                client.post("/attachments?name=private.txt", content="Never sent.")
             assert list(tmp_path.glob("*/private.txt"))
             eventually(lambda: model.reflections)
             serve.send_signal(ending)
@@ -111,4 +121,4 @@ def test_the_command_prints_its_link_and_tidies_up_when_told_to_end(model, memor
         finally:
             serve.kill()
     assert memory.session("s1").summary == model.reflection["summary"]
-    assert not list(tmp_path.rglob("private.txt"))
+    assert not list(tmp_path.glob("*/private.txt"))

@@ -1,11 +1,15 @@
 """The library, attachments and a run's files over HTTP."""
 
+import io
 import json
 import tempfile
 
+import pypdfium2
 import pytest
+from PIL import Image, ImageOps
 
 from memoranda.assistant.frontends.hosting import uploads
+from support.pdf import make_pdf
 from support.scripted import act, answer, call
 from support.serving import events_of, until
 from support.shelf import MULCH, ROOTS, add_papers
@@ -116,3 +120,32 @@ def test_a_runs_file_is_listed_and_served_only_as_a_download(server, model):
     assert (file.text, file.headers["Content-Type"]) == ("<script></script>", "application/octet-stream")
     assert file.headers["Content-Disposition"] == "attachment; filename*=UTF-8''a%20%C3%A9.html"
     assert server.client.get("/files/content?session=s1&name=../../memoranda.db").status_code == 404
+
+
+@pytest.mark.parametrize("name", ["page.html", "roots.pdf"])
+def test_an_original_comes_back_whole_and_can_only_be_saved(server, name):
+    page = b"<html><body><p>Roots drink near the top.</p><script>document.write(1)</script></body></html>"
+    sent = page if name.endswith("html") else make_pdf("Roots drink near the top.")
+    [key] = server.client.post("/import", params={"name": name, "embed": False}, content=sent).json()["documents"]
+    response = server.client.get(f"/library/{key}/file")
+    assert (response.content, response.headers["content-type"]) == (sent, "application/octet-stream")
+    assert response.headers["content-disposition"] == f"attachment; filename*=UTF-8''{name}"
+    assert response.headers["x-content-type-options"] == "nosniff"
+    printed = [server.client.get(f"/library/{key}/pages/{number}/picture").status_code for number in (1, 2)]
+    assert printed == [200 if name.endswith("pdf") else 404, 404]
+
+    server.client.post("/forget", json={"matching": "near the top"})
+    assert server.client.get(f"/library/{key}/file").status_code == 404
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_words_box_holds_its_ink_also_on_a_page_that_is_turned_and_cropped(server, turn):
+    pdf = pypdfium2.PdfDocument(make_pdf("Roots"))
+    pdf[0].set_rotation(turn), pdf[0].set_cropbox(20, 600, 300, 780)
+    pdf.save(sent := io.BytesIO())
+    [key] = server.client.post("/import?name=a.pdf&embed=false", content=sent.getvalue()).json()["documents"]
+    [word] = server.client.get(f"/library/{key}/pages/1/words").json()["words"]
+    picture = Image.open(io.BytesIO(server.client.get(f"/library/{key}/pages/1/picture").content))
+    ink = [edge / size for edge, size in zip(ImageOps.invert(picture).getbbox(), picture.size * 2, strict=True)]
+    box = [word["left"], word["top"], word["left"] + word["width"], word["top"] + word["height"]]
+    assert (word["text"], box) == ("Roots", pytest.approx(ink, abs=0.02))

@@ -105,10 +105,11 @@ def test_an_upload_is_imported_once_and_leaves_no_copy(server, tmp_path, monkeyp
     assert not any(spool.iterdir())
 
 
-def test_a_document_is_known_by_its_name(server):
-    upload(server, "The probe is at 45 cm.", "field.md")
-    upload(server, "The probe is at 30 cm.", "field.md")
-    assert texts(server.client.get("/recall?q=probe")) == ["The probe is at 30 cm."]
+def test_an_upload_replaces_one_of_its_name_only_if_it_holds_all_of_it(server):
+    longer, other = "The probe is at 45 cm.\n\nIt reads well.", "The probe is at 30 cm."
+    for text in ("The probe is at 45 cm.", longer, other):
+        upload(server, text, "field.md")
+    assert sorted(texts(server.client.get("/recall?q=probe"))) == [other, longer]
 
 
 def test_embedding_can_follow_an_upload_with_progress(server):

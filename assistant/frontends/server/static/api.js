@@ -4,7 +4,7 @@ import { project } from "./state/address.js";
 import { token } from "./state/token.js";
 
 const UNREACHABLE = "The server can't be reached. Check that `memoranda serve` is still running.";
-const UNSENT = "The file can't be read, or the server can't be reached. Zip a folder first.";
+const UNREADABLE = "That can't be read as a file. If it is a folder, zip it first.";
 
 export async function get(path, query, signal) {
   return (await request(path, { query, signal })).json();
@@ -13,6 +13,22 @@ export async function get(path, query, signal) {
 export async function post(path, body = {}, signal) {
   const response = await request(path, { body, signal });
   return response.status === 204 ? null : response.json();
+}
+
+/** As a `data:` address, since an image's own request can't send the token. */
+export async function pictureAt(path, query, signal) {
+  const content = await (await request(path, { query, signal })).blob();
+  const reader = new FileReader();
+  reader.readAsDataURL(content);
+  return new Promise((resolve) => (reader.onload = () => resolve(reader.result)));
+}
+
+/** Whether the server takes it. What isn't ASCII can't travel in a header, and is no token. */
+export async function tryToken(given) {
+  if (!/^[ -~]+$/.test(given)) return false;
+  const response = await fetch("/me", { headers: { Authorization: `Bearer ${given}` } }).catch(lostConnection);
+  if (response.ok || response.status === 401) return response.ok;
+  throw failure(response.status, await response.json().catch(() => null));
 }
 
 export async function recall(query, signal) {
@@ -36,14 +52,16 @@ export async function* events(path, options) {
 }
 
 /** By XMLHttpRequest, since fetch reports no progress of an upload. */
-export function upload(path, query, file, onProgress, signal) {
+export async function upload(path, query, file, onProgress, signal) {
+  await file.slice(0, 1).arrayBuffer().catch(unreadable);
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
     call.open("POST", address(path, { name: file.name, ...query }));
     call.setRequestHeader("Authorization", `Bearer ${token()}`);
     call.responseType = "json";
     call.upload.onprogress = (event) => onProgress(event.loaded, event.total);
-    call.onerror = () => reject(new Error(UNSENT));
+    call.onerror = () => reject(new Error(UNREACHABLE));
     call.onabort = () => reject(signal.reason);
     call.onload = () => (call.status === 200 ? resolve(call.response) : reject(failure(call.status, call.response)));
     signal?.addEventListener("abort", () => call.abort());
@@ -87,6 +105,10 @@ function zone() {
 function failure(status, answer) {
   if (status === 401) dispatchEvent(new Event("locked"));
   return Object.assign(new Error(answer?.detail ?? `The server answered with status ${status}.`), { status, answer });
+}
+
+function unreadable() {
+  throw new Error(UNREADABLE);
 }
 
 function lostConnection(error) {

@@ -34,6 +34,18 @@ function content(label, { content }) {
   return h("p", {}, h("span.label", {}, label), media === "application/json" ? typeOf(schema) : media);
 }
 
+function anchorOf({ method, path }) {
+  return `${method}${path}`.replace(/\W+/g, "-");
+}
+
+function contents(groups) {
+  const item = (each) =>
+    h("li", {}, h("a", { href: `#${anchorOf(each)}` }, h("span.marker", {}, each.method.toUpperCase()), each.path));
+  const group = ([tag, members]) => h("div", {}, h("p.label", {}, tag), h("ul", {}, members.map(item)));
+  const records = h("div", {}, h("a", { href: "#records" }, "Records"));
+  return h("nav.contents", { "aria-label": "Contents" }, groups.map(group), records);
+}
+
 function operation({ path, method, description, parameters = [], requestBody, responses }) {
   const [status, success] = Object.entries(responses)[0];
   const title = h("h3", {}, h("span.marker", {}, method.toUpperCase()), h("code", {}, path));
@@ -41,7 +53,7 @@ function operation({ path, method, description, parameters = [], requestBody, re
   const query = table(parameters.filter((parameter) => parameter.in === "query"));
   return h(
     "article",
-    {},
+    { id: anchorOf({ method, path }) },
     title,
     paragraphs,
     query,
@@ -64,11 +76,9 @@ const { info, paths, components } = await (await fetch("/openapi.json")).json();
 const operations = Object.entries(paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, about]) => ({ path, method, ...about })),
 );
-const groups = [...Map.groupBy(operations, ({ tags }) => tags[0])].map(([tag, members]) => [
-  h("h2", {}, tag),
-  members.map(operation),
-]);
-const records = Object.entries(components.schemas).map(record);
-document
-  .querySelector("main")
-  .append(h("div", {}, h("p", {}, withCode(info.description)), groups, h("h2", {}, "Records"), records));
+const groups = [...Map.groupBy(operations, ({ tags }) => tags[0])];
+const routes = groups.map(([tag, members]) => [h("h2", {}, tag), members.map(operation)]);
+const records = [h("h2", { id: "records" }, "Records"), Object.entries(components.schemas).map(record)];
+const about = h("p", {}, withCode(info.description));
+document.querySelector("main").append(h("div", {}, about, contents(groups), routes, records));
+document.getElementById(location.hash.slice(1))?.scrollIntoView(); // it wasn't there when the page loaded

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from memoranda import Memory
 from support.browsing import ask, click_twice, downloaded, drop, go, paste, pick, press, visit
 from support.scripted import act, answer, call
-from support.serving import add_fact, install_guarded_tool, serving
+from support.serving import add_fact, events_of, install_guarded_tool, serving, until
 
 PROBE = "The moisture probe is at 45 cm."
 MARCH = datetime(2026, 3, 2, 6, tzinfo=UTC)
@@ -185,6 +185,7 @@ def test_a_draft_outlasts_a_change_of_view_a_reload_and_a_restart(new_tab, home,
         field.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("memoranda serve")
         expect(field).to_have_value("Half a thought")
+        (home / "serve-token").unlink()
         with serving(memory, port) as second:  # with a new token
             page.reload()
             expect(page.get_by_text("That token doesn't fit")).to_be_visible()
@@ -217,11 +218,78 @@ def test_files_are_attached_by_button_drop_and_paste(page, memory, model):
 
 
 def test_a_file_that_a_run_wrote_can_be_downloaded_then_and_later(page, model):
-    model.reply(act(call("write_file", path="out/clean.csv", text="depth\n45\n")), answer("Saved."))
-    ask(page, "Clean it.")
-    for later in (lambda: None, page.reload, lambda: (go(page, "Timeline"), press(page, "Files"))):
+    buttons = page.get_by_label("Download out/clean.csv")
+    for count, depth in enumerate(("45", "60"), 1):
+        model.reply(act(call("write_file", path="out/clean.csv", text=depth)), answer("Saved."))
+        ask(page, f"Make it {depth}.")
+        expect(buttons).to_have_count(count)
+    for later in (lambda: None, page.reload):
         later()
-        assert downloaded(page, lambda: press(page, "Download out/clean.csv")) == ("clean.csv", b"depth\n45\n")
+        assert [downloaded(page, buttons.nth(each).click)[1] for each in (0, 1)] == [b"45", b"60"]
+    go(page, "Timeline")
+    press(page, "Files")
+    assert downloaded(page, buttons.click) == ("clean.csv", b"60")
+
+
+def test_a_stop_leaves_the_file_and_the_text_so_far(page, model):
+    ended = threading.Event()
+    begun = model.streamed('{"thought": "", "final_answer": "It is saved, and ', ended.wait, 'more."}')
+    model.reply(act(call("write_file", path="a.csv", text="45")), begun)
+    ask(page, "Save it.")
+    expect(page.locator(".writing")).to_contain_text("It is saved")
+    press(page, "Stop")
+    for later in (lambda: None, page.reload):
+        later()
+        expect(page.locator(".writing")).to_have_text(re.compile("It is saved, and.*broke off", re.DOTALL))
+        expect(page.get_by_label("Download a.csv")).to_be_visible()
+    ended.set()
+    press(page, "Try again")
+    expect(page.locator(".answer").get_by_label("Download a.csv")).to_be_visible()
+    expect(page.locator(".step")).to_have_count(1)
+
+
+def test_a_call_that_waits_shows_in_the_sidebar_and_the_title(page, server, model):
+    install_guarded_tool(server.memory.settings.home)
+    model.reply(act(call("restart", service="pump")))
+    model.answering.clear()
+    ask(page, "Restart it.")
+    page.wait_for_url(re.compile("#/chat/."))
+    go(page, "Facts")
+    model.answering.set()
+    expect(page).to_have_title(re.compile("^Waiting for you · Facts"))
+    page.get_by_role("link", name="A call needs approval").click()
+    press(page, "Deny")
+    expect(page).to_have_title(re.compile("^(?!Waiting)"))
+
+
+def test_a_message_that_waits_its_turn_is_shown_waiting_after_a_reload(page, server, memory, model):
+    memory.add("Hello.", session="s")
+    visit(page, "#/chat/s")
+    expect(page.locator(".question")).to_be_visible()
+    model.answering.clear()
+    first = {"session_id": "s", "message": "First?", "project": memory.project}
+    with server.client.stream("POST", "/chat/stream", json=first) as response:
+        until("recalled", events_of(response))
+    ask(page, "Second?")
+    for later in (lambda: None, page.reload):
+        later()
+        expect(page.locator(".exchange").last).to_have_text(re.compile("^Second.*Waiting for the earlier"))
+        expect(page.get_by_label("Message")).to_have_value("")
+    model.answering.set()
+    expect(page.locator(".question, .answer .prose")).to_have_text(["Hello.", "First?", "Noted.", "Second?", "Noted."])
+
+
+def test_an_answer_is_copied_with_its_sources_and_names_no_temporary_folder(page, model):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    pick(page, "valve.txt", "The valve is brass.")
+    model.reply(act(call("read_file", path="valve.txt")), answer("It is **brass** [1].", (1, "valve is brass")))
+    ask(page, "What of the valve?")
+    press(page, "Copy this answer")
+    expect(page.locator("#toast")).to_have_text("Copied.")
+    assert re.fullmatch(
+        r"It is \*\*brass\*\* \[1\]\.\n\n\[1\] valve(\.txt)?", page.evaluate("navigator.clipboard.readText()")
+    )
+    expect(page.locator("main")).not_to_contain_text("memoranda-upload")
 
 
 def test_text_from_users_models_pages_and_files_stays_text(page, memory, model, site):

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
+from memoranda.memory.recall.meaning import SMALL_BACKLOG
 from support.browsing import WELCOME, ZONE, ask, choose, downloaded, drop, go, overflows, pick, press, visit
 from support.scripted import answer
 from support.serving import add_fact, history
@@ -49,25 +50,29 @@ def test_a_search_leads_to_more_hits_then_to_the_passage_and_back_to_the_same_pl
     load(memory, tmp_path, *turns, {"session": "long", "role": "assistant", "text": long})
     search(page, "mulch")
     expect(page.locator(".row")).to_have_count(20)
-    press(page, "Show more")
+    page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator(".row").nth(20)).to_be_focused()
     hit = page.locator(".row", has_text="has rotted")
     hit.scroll_into_view_if_needed()
     assert page.locator(".row").count() > 20
     place = page.locator("main").evaluate("main => main.scrollTop")
-    hit.evaluate("link => link.click()")
+    hit.evaluate("link => (link.focus({ preventScroll: true }), link.click())")
     expect(page.locator("mark", has_text="has rotted")).to_be_in_viewport()
     assert "rotted" not in page.url
+    page.reload()
+    expect(page.locator("mark").first).to_be_visible()
     page.go_back()
-    expect(hit).to_be_in_viewport()
+    expect(hit).to_be_focused()
     assert page.locator("main").evaluate("main => main.scrollTop") == place > 0
 
 
-def test_yesterday_is_the_browsers(page, memory):
+def test_yesterday_is_the_browsers_and_lists_each_conversation_once(page, memory):
     today = datetime.now(ZoneInfo(ZONE)).replace(hour=0, minute=0, second=0)
     for text, minutes in (("Too early.", -1441), ("First.", -1439), ("Last.", -1)):
         memory.add(text, session=text, at=today + timedelta(minutes=minutes))
+    memory.add("And more.", session="Last.", at=today - timedelta(seconds=30))
     search(page, "yesterday")
-    expect(page.locator(".row .passage")).to_have_text(["First.", "Last."])
+    expect(page.locator(".row b")).to_have_text(["Last.", "First."])
 
 
 def test_every_match_is_listed_and_only_the_ticked_ones_go(page, memory, tmp_path):
@@ -200,7 +205,9 @@ def test_every_view_has_its_own_title_and_fits_a_phone_in_light_and_dark(page, m
     page.set_viewport_size({"width": 320, "height": 640})
     long = "probe" * 40
     add_fact(memory, long, f"The {long} is deep.")
-    model.reply(answer(f"{long}\n\n```\n{long}\n```\n\n| {long} | b |\n|-|-|\n| 1 | 2 |\n\n$${'x+' * 80}1$$"))
+    model.reply(
+        answer(f"{long}\n\n```\n{long}\n```\n\n| {long} | b |\n|-|-|\n| 1 | 2 |\n\n$${'x+' * 80}1$$ or ${'y+' * 40}1$")
+    )
     ask(page, f"Is the {long} deep?")
     expect(page.locator(".answer table")).to_be_visible()
     expect(page).to_have_title(re.compile("^Is the"))
@@ -236,10 +243,70 @@ def test_a_read_only_user_is_offered_only_what_they_may_do(page, server, memory)
 def test_a_wrong_address_or_token_says_what_to_do_and_the_reference_lists_every_route(page, server):
     visit(page, "#/chat/absent")
     expect(page.get_by_text("Nothing here")).to_be_visible()
-    visit(page, "#token=wrong")
+    page.goto(f"{server.url}/?project=typo")
+    expect(page.get_by_text("No such project")).to_be_visible()
+    page.goto(f"{server.url}/#token=wrong")
     expect(page.get_by_text("That token doesn't fit")).to_be_visible()
+    for mistyped in ("wrong again", "clé"):
+        page.get_by_label("Token").fill(mistyped)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("isn't a token")
     visit(page, f"#token={server.token}")
     expect(page.get_by_text(WELCOME)).to_be_visible()
     assert "token" not in page.url
     page.goto(f"{server.url}/docs")
     expect(page.locator("h3 code")).to_have_text(list(server.client.get("/openapi.json").json()["paths"]))
+    page.get_by_role("navigation", name="Contents").get_by_text("/forget").click()
+    expect(page.locator("h3", has_text="/forget")).to_be_in_viewport()
+    page.goto(server.url)
+
+
+def test_signing_out_leaves_nothing_in_any_tab_its_storage_or_its_history(new_tab, server, memory):
+    page, other = new_tab, new_tab.context.new_page()
+    memory.add("The quince is secret.", session="quince")
+    page.goto(f"{server.url}/?project={memory.project}#token={server.token}")
+    page.get_by_role("link", name="The quince is secret.").click()
+    page.get_by_label("Message").fill("A quince draft")
+    pick(page, "quince.txt", "Unsent, which must not hold the page open.")
+    go(page, "Import")
+    pick(page, "quince.bin", b"\0")
+    other.goto(f"{server.url}/?project={memory.project}")
+    search(other, "quince")
+    go(other, "Facts")
+    press(other, "Sign out")
+    traces = "JSON.stringify([localStorage, sessionStorage, location.href, document.documentElement.outerHTML])"
+
+    def is_clean(tab):
+        return not re.search(f"quince|{memory.project}|{server.token}", tab.evaluate(traces))
+
+    for tab in (page, other):
+        expect(tab.get_by_text("This memory is locked")).to_be_visible()
+        assert is_clean(tab)
+    entries = page.context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
+    assert not any("quince" in entry["title"] for entry in entries)
+    page.get_by_label("Token").fill(server.memory.users.add("cy", ["cys"]))
+    page.keyboard.press("Enter")
+    for tab in (page, other):
+        expect(tab.get_by_text(WELCOME)).to_be_visible()
+        tab.go_back()
+        expect(tab).to_have_url(re.compile("project=cys$"))
+        search(tab, "")
+        go(tab, "Import")
+        assert is_clean(tab)
+
+
+def test_a_search_and_an_upload_can_be_tried_again_and_waiting_passages_get_a_button(page, memory, tmp_path):
+    (tmp_path / "beds.jsonl").write_text(history(*(f"Bed {bed} has mulch." for bed in range(SMALL_BACKLOG + 1))))
+    memory.import_file(tmp_path / "beds.jsonl", embed=False)
+    go(page, "Timeline")
+    for act, then in (
+        (lambda: page.get_by_label("Search memory").fill("mulch"), lambda: press(page, "Index them now")),
+        (lambda: (go(page, "Import"), pick(page, "a.jsonl", history(PROBE))), lambda: None),
+    ):
+        page.context.set_offline(True)
+        act()
+        expect(page.get_by_role("alert")).to_contain_text("can't be reached")
+        page.context.set_offline(False)
+        press(page, "Try again")
+        then()
+        expect(page.get_by_text(re.compile("by meaning now|Ready to recall"))).to_be_visible()

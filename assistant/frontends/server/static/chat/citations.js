@@ -1,14 +1,24 @@
 // An answer whose citations open their quotes.
 
-import { fill, h, icon } from "../parts/dom.js";
-import { dotted, provenance } from "../parts/format.js";
+import { CitedPage } from "../library/cited.js";
+import { hasRoomBeside, openBeside } from "../parts/beside.js";
+import { fill, h, icon, setProse } from "../parts/dom.js";
+import { dotted, placeOf, provenance } from "../parts/format.js";
 import { floating } from "../parts/menu.js";
 import { passageLink, quoteLink } from "../parts/passages.js";
 
-/** `html` is the server's `safe_html`. Nothing else on this page is ever parsed as markup. */
-export function setProse(element, html) {
-  element.innerHTML = html;
-  return element;
+// How a citation stands. Where one marker has several, the first of these that any of them has is shown.
+const STANDINGS = {
+  unverified: { icon: "alert", name: "unverified" },
+  removed: { icon: "close", name: "removed from the library" },
+  figure: { icon: "eye", name: "read from a figure" },
+  verified: { icon: "check", name: "verified" },
+};
+
+export function standingOf(...quotes) {
+  const own = ({ verified, figure, removed }) =>
+    !verified && !figure ? "unverified" : removed ? "removed" : figure ? "figure" : "verified";
+  return Object.keys(STANDINGS).find((standing) => quotes.some((quote) => own(quote) === standing));
 }
 
 export function citedAnswer(html, sources, memories) {
@@ -20,9 +30,9 @@ export function citedAnswer(html, sources, memories) {
   const button = (tag, marker, quotes, ...content) => {
     const memory = memories.find(({ id }) => quotes[0].turn === id || quotes[0].url === `memory:${id}`);
     const onclick = (event) => openQuotes(event.currentTarget, quotes, memory);
-    const label = !content.length && `Citation ${marker}, ${allVerified(quotes) ? "verified" : "unverified"}`;
-    const kind = allVerified(quotes) ? tag : `${tag}.unverified`;
-    return h(kind, { onclick, "aria-label": label }, h("span.marker", {}, marker), content);
+    const standing = standingOf(...quotes);
+    const label = !content.length && `Citation ${marker}, ${STANDINGS[standing].name}`;
+    return h(`${tag}.${standing}`, { onclick, "aria-label": label }, h("span.marker", {}, marker), content);
   };
 
   for (const citation of prose.querySelectorAll("[data-markers]:not(a *)")) {
@@ -37,54 +47,71 @@ export function citedAnswer(html, sources, memories) {
   const chips = [...cited]
     .filter(([, [{ url }]]) => !String(url).startsWith("memory:")) // memories stand beside the answer
     .map(([marker, quotes]) => {
-      const verdict = icon(allVerified(quotes) ? "check" : "alert");
-      return button("button.source", marker, quotes, h("span.name", {}, nameOf(quotes[0])), verdict);
+      const note = quotes[0].removed ? h("span.meta", {}, "removed") : icon(STANDINGS[standingOf(...quotes)].icon);
+      return button("button.source", marker, quotes, h("span.name", {}, nameOf(quotes[0])), note);
     });
   return [prose, chips.length && h("div.sources", {}, chips)];
 }
 
-/** `quotes` are of one source. */
+/** `quotes` are of one source. A paper's page opens with them, where there is room. */
 export function openQuotes(anchor, quotes, memory) {
-  const parts = [heading(quotes[0], memory), quotes.map(checkedQuote)];
-  floating(anchor, h("div.quote-card", { role: "dialog", "aria-label": "Citation", tabindex: -1 }, parts)).focus();
-}
-
-function allVerified(quotes) {
-  return quotes.every((quote) => quote.verified);
+  const onPage = hasRoomBeside() && quotes.find(({ key, page }) => key && page);
+  const page = onPage && new CitedPage();
+  const parts = [heading(quotes[0], memory), quotes.map((quote) => checkedQuote(quote, page))];
+  if (!page) {
+    floating(anchor, h("div.quote-card", { role: "dialog", "aria-label": "Citation", tabindex: -1 }, parts)).focus();
+    return;
+  }
+  openBeside(anchor, h("div.quote-card", {}, parts), page.element);
+  page.show(onPage);
 }
 
 /** An unverified quote has no page, and must not be hidden for that. */
 function onPages(quotes, pages) {
   const numbers = pages.split(", ");
-  const there = quotes.filter(({ page, verified }) => !verified || numbers.includes(String(page)));
-  return there.some((quote) => quote.verified) ? there : quotes;
+  const there = quotes.filter(({ page }) => !page || numbers.includes(String(page)));
+  return there.some((quote) => quote.page) ? there : quotes;
 }
 
-function nameOf({ label, title, url }) {
-  return label || title || url || "A source that the run never met";
+export function nameOf({ label, title, url }) {
+  return label || placeOf(title) || placeOf(url) || (url ? "From memory" : "A source that the run never met");
 }
 
 function heading(source, memory) {
   const { key, quote, title, url, label } = source;
-  if (key) return [h("a", { href: quoteLink(source) }, title || key), h("p.meta", {}, label)];
+  if (key) return [h("a", { href: quoteLink(source) }, title || label), h("p.meta", {}, label)];
+  if (source.removed) return [h("b", {}, title || label), h("p.meta", {}, dotted(label, "Removed from the library"))];
   if (memory) {
     const href = passageLink({ ...memory, text: String(quote ?? "") });
     const caveat = memory.caveat && h("p.caveat", {}, memory.caveat);
     return [h("a", { href }, title || "From memory"), h("p.meta", {}, provenance(memory)), caveat];
   }
-  if (!/^https?:\/\//i.test(url)) return [h("b", {}, title || nameOf(source)), label && h("p.meta", {}, label)];
+  if (!/^https?:\/\//i.test(url))
+    return [h("b", {}, placeOf(title) || nameOf(source)), label && h("p.meta", {}, label)];
   const name = h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, title || url);
   return [name, title && h("p.meta", {}, dotted(label, url))];
 }
 
-function checkedQuote(source) {
-  const { quote, verified, key, stored, page } = source;
-  const failure = quote ? "Unverified: these words were not found in the source" : "Unverified: no quote was given";
-  const where = key || stored ? h("a", { href: quoteLink(source) }, page ? `page ${page}` : "see where") : null;
-  const place = verified && where && [" · ", where];
-  const verdict = h("span", {}, verified ? "These words are in the source" : failure, place);
+/** Its link turns `shown` to its page, if that is given. */
+function checkedQuote(source, shown) {
+  const { quote, verified, figure, removed, key, stored, page } = source;
+  const onclick = (event) => {
+    if (!shown || !page || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    shown.show(source);
+  };
+  const href = quoteLink(figure ? { key, page } : source);
+  const leads = (verified || figure) && !removed && (key || stored);
+  const place = leads && [" · ", h("a", { href, onclick }, page ? `page ${page}` : "see where")];
+  const standing = standingOf({ verified, figure });
   return [
-    quote && h("blockquote.verbatim", { dir: "auto" }, quote),
-    h(verified ? "p.verdict" : "p.verdict.unverified", {}, icon(verified ? "check" : "alert"), verdict),
+    quote && h(figure ? "p.reading-off" : "blockquote.verbatim", { dir: "auto" }, quote),
+    h(`p.verdict.${standing}`, {}, icon(STANDINGS[standing].icon), h("span", {}, verdictOn(source), place)),
   ];
+}
+
+function verdictOn({ quote, verified, figure, removed }) {
+  if (figure) return "The model read this from a figure, so it can't be checked against the text";
+  if (verified) return `These words ${removed ? "were" : "are"} in the source`;
+  return quote ? "Unverified: these words were not found in the source" : "Unverified: no quote was given";
 }

@@ -1,6 +1,6 @@
 // Where a message is written. What it holds belongs to its draft, and is only shown here.
 
-import { chooseScope, scopeChips } from "../library/scope.js";
+import { Scope } from "../library/scope.js";
 import { chip, fill, h, hasKeyboard, icon, iconButton, problem, settling, toast } from "../parts/dom.js";
 
 const MOST_CHARACTERS = 50_000; // of a question, as in assistant.py
@@ -8,6 +8,7 @@ const MOST_BYTES = 100e6; // of an attachment, as in guard.py
 
 export class Composer {
   #draft;
+  #scope;
   #busy = false;
   #trouble = h("div.trouble");
   #chips = h("div.chips");
@@ -25,6 +26,8 @@ export class Composer {
 
   constructor(draft, { onSend, onStop }) {
     this.#draft = draft;
+    this.#scope = new Scope(draft);
+    this.#scope.dropRemoved({ afresh: false });
     this.onSend = onSend;
     this.onStop = onStop;
     const onchange = () => {
@@ -36,13 +39,25 @@ export class Composer {
       iconButton("clip", "Attach files", () => picker.click()),
       iconButton("book", "Choose papers to ask about", () => this.#chooseScope()),
     ];
-    const box = h("div.box", {}, this.#chips, this.#field, h("div.tools", {}, tools, picker), this.#action);
+    const box = h(
+      "div.box",
+      {},
+      this.#scope.chips,
+      this.#chips,
+      this.#field,
+      h("div.tools", {}, tools, picker),
+      this.#action,
+    );
     const onsubmit = (event) => {
       event.preventDefault();
       this.#submit();
     };
     const onattach = (event) => this.#attach(event.detail);
-    this.element = h("form.composer.writes", { onsubmit, onattach }, this.#trouble, box);
+    const onquote = (event) => {
+      this.#write(this.#field.value, event.detail);
+      this.focus();
+    };
+    this.element = h("form.composer.writes", { onsubmit, onattach, onquote }, this.#trouble, box);
     this.#field.value = draft.fields.text ?? "";
     this.#showChips();
     fill(this.#action, this.#button());
@@ -62,17 +77,33 @@ export class Composer {
     if (hasKeyboard()) this.#field.focus();
   }
 
-  /** The server has the message, so the draft can let go of it. */
+  /** The server has stored the message, so the draft can let go of it. */
   delivered({ text }) {
-    if (this.#draft.fields.text === text) this.#draft.update({ text: this.#field.value });
+    if (this.#draft.fields.sent === text) this.#draft.update({ sent: "" });
+  }
+
+  /** For a message that was on its way when the page was left. It comes back unless the server has it. */
+  settle(stored, queued) {
+    const { sent } = this.#draft.fields;
+    if (stored.includes(sent)) this.delivered({ text: sent });
+    else if (sent && !queued.includes(sent)) this.#takeBack(sent);
   }
 
   /** Takes back a message that the server doesn't have, ahead of whatever was written since. */
   restore({ text, files }, reason) {
-    this.#field.value = [...new Set([text, this.#field.value])].filter(Boolean).join("\n\n");
-    this.#draft.update({ text: this.#field.value });
+    this.#takeBack(text);
     this.#attach(files);
     fill(this.#trouble, reason && problem(reason));
+  }
+
+  #takeBack(text) {
+    this.#write(text, this.#field.value);
+    this.#draft.update({ sent: "" });
+  }
+
+  #write(...parts) {
+    this.#field.value = [...new Set(parts)].filter(Boolean).join("\n\n");
+    this.#draft.update({ text: this.#field.value });
   }
 
   #button() {
@@ -81,19 +112,20 @@ export class Composer {
     return h("button.send", attributes, icon("stop"));
   }
 
-  #submit() {
+  async #submit() {
+    if (this.#scope.names.length && (await this.#scope.dropRemoved())) return; // the user may want another scope now
     if (this.#busy) return;
     if (this.#field.value.length > MOST_CHARACTERS) {
       this.#attachText(this.#field.value);
       this.#draft.update({ text: (this.#field.value = "") });
       return;
     }
-    const message = { text: this.#field.value, files: this.#draft.files, within: this.#draft.fields.within ?? [] };
+    const message = { text: this.#field.value, files: this.#draft.files, within: this.#scope.names };
     if (!message.text.trim()) {
       if (message.files.length) toast("Write what you want to know about it.");
       return;
     }
-    this.#field.value = "";
+    this.#draft.update({ text: (this.#field.value = ""), sent: message.text });
     this.#draft.files = [];
     this.#showChips();
     fill(this.#trouble);
@@ -131,14 +163,8 @@ export class Composer {
   }
 
   async #chooseScope() {
-    const within = await chooseScope(this.#draft.fields.within ?? []);
-    if (within) this.#setScope(within);
+    await this.#scope.choose();
     this.focus();
-  }
-
-  #setScope(within) {
-    this.#draft.update({ within });
-    this.#showChips();
   }
 
   #showChips() {
@@ -147,10 +173,6 @@ export class Composer {
       this.#showChips();
     };
     const files = this.#draft.files.map((file) => chip("clip", file.name, () => remove(file)));
-    fill(
-      this.#chips,
-      scopeChips(this.#draft.fields.within ?? [], (within) => this.#setScope(within)),
-      files,
-    );
+    fill(this.#chips, files);
   }
 }

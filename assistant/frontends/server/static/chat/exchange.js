@@ -1,11 +1,13 @@
 // A question with its steps, answer and memories, whether it is stored or still being answered.
 
+import { showScope } from "../library/scope.js";
 import { forget } from "../memory/forget.js";
-import { chip, fill, h, iconButton, warning } from "../parts/dom.js";
+import { advice } from "../memory/indexing.js";
+import { chip, fill, h, iconButton, toast } from "../parts/dom.js";
 import { count, dotted, listOf, origin } from "../parts/format.js";
 import { Progress, reportButton } from "../research/progress.js";
 import { redraw } from "../state/address.js";
-import { citedAnswer } from "./citations.js";
+import { citedAnswer, nameOf } from "./citations.js";
 import { fileList } from "./files.js";
 import { memoryNotes } from "./memories.js";
 import { Status } from "./status.js";
@@ -16,6 +18,7 @@ export class Exchange {
   answered = false;
   unfinished = null; // what was asked for, if its answer is a report that isn't whole
   #result = null; // of a live run
+  #failed = false;
   #progress = new Progress();
   #steps = new Steps();
   #status = new Status();
@@ -45,8 +48,12 @@ export class Exchange {
     return this.answered ? this.#outcome : this.#writing.begun ? this.#writing.element : null;
   }
 
-  begin() {
+  /** `earlier` is a try at the same question, whose calls stay on record. */
+  begin(earlier) {
     this.#steps.show([]);
+    this.#writing.clear();
+    fill(this.#outcome);
+    if (earlier) this.#steps.continueFrom(earlier.#steps);
     this.#status.working("Recalling");
   }
 
@@ -65,25 +72,24 @@ export class Exchange {
     }
     if (event.type === "answered") {
       this.#result = event.result;
+      if (event.result.steps.length > this.#steps.count) this.#steps.show(event.result.steps);
       this.answer(event.html, event.result, numbered(event.result.recalled));
     }
   }
 
   /** Finds a live exchange in its session's transcript, for what only the store knows of it. */
-  identify({ turns, report }) {
+  identify(transcript) {
+    const { turns, report } = transcript;
     const question = turns.find(({ id }) => id === this.question?.id);
     const answer = turns.findLast(({ role, text }) => role === "assistant" && text === this.#result?.answer);
     for (const [selector, turn] of [
       [".question", question],
       [".answer footer", answer],
     ]) {
-      const place = this.element.querySelector(`${selector}:not(:has(> .icon-button))`);
+      const place = this.element.querySelector(`${selector}:not(:has(> .writes))`);
       if (place && turn) place.append(forgetButton(turn));
     }
-    for (const { url, quote, stored } of listOf(answer?.details.sources)) {
-      const live = this.#result.sources.find((source) => source.url === url && source.quote === quote);
-      if (live) live.stored = stored;
-    }
+    if (question?.details.ended && this.#failed) this.#showLeftovers(transcript);
     if (report && report.turn === answer?.id) this.showReport(report);
   }
 
@@ -100,26 +106,34 @@ export class Exchange {
     this.#steps.show(steps);
   }
 
+  /** Of a stored research: its sub-questions, and the steps that answered them. */
+  showWorkings(workings) {
+    this.#progress.show(workings);
+    this.#steps.show(workings.flatMap(({ steps }) => listOf(steps)));
+  }
+
   /** `turn` is given for an answer that was read from the store. */
-  answer(html, { sources, warnings, usage, files }, memories, turn) {
+  answer(html, { answer, sources, warnings, usage, files }, memories, turn) {
     this.answered = true;
     sources = listOf(sources);
     const tokens = usage?.requests && count(usage.input_tokens + usage.output_tokens, "token");
     const spent = tokens && dotted(tokens, `${Number(usage.seconds).toFixed(1)} s`);
-    const notes = [turn?.caveat, ...listOf(warnings)].filter(Boolean).map(warning);
-    const footer = h("footer.meta", {}, spent, turn && forgetButton(turn));
+    const notes = [turn?.caveat, ...listOf(warnings)].filter(Boolean).map(advice);
+    const footer = h("footer.meta", {}, copyButton(answer, sources), spent, turn && forgetButton(turn));
     const parts = [citedAnswer(html, sources, memories), fileList(files), notes, footer];
     fill(this.#outcome, h("div.answer", { "data-turn": turn?.id }, parts));
     fill(this.#memories, memoryNotes(memories, sources));
   }
 
   /** Of a stored question, how its run ended. */
-  showEnding() {
+  showEnding(transcript) {
     const { ended } = this.question?.details ?? {};
+    if (this.waiting) this.#showLeftovers(transcript);
     if (this.waiting && ended) this.#status.ended(ended.status, ended.detail);
   }
 
   fail(error) {
+    this.#failed = true;
     this.#steps.interrupt();
     this.#writing.clear();
     this.#status.fail(error);
@@ -128,6 +142,13 @@ export class Exchange {
   /** Offers a way on from how it ended. Null takes the offer back. */
   offer(label, onclick) {
     this.#status.offer(label, onclick);
+  }
+
+  /** The text and the files of a run that came to no answer. */
+  #showLeftovers({ html, written }) {
+    const { id } = this.question;
+    if (html[id]) this.#writing.cutOff(html[id]);
+    fill(this.#outcome, fileList(written[id]));
   }
 }
 
@@ -139,10 +160,25 @@ function plainTurn(turn) {
   const { page, attached, within } = turn.details;
   const isPlain = turn.role === "user" && (!turn.id || origin(turn) === "You");
   const label = !isPlain && h("p.label", {}, dotted(origin(turn), page && `page ${page}`));
-  const given = [listOf(within).map((name) => chip("book", name)), listOf(attached).map((name) => chip("clip", name))];
+  const given = [
+    showScope(h("div.chips"), listOf(within).map(String)),
+    listOf(attached).map((name) => chip("clip", name)),
+  ];
   const parts = [label, h("p.verbatim", { dir: "auto" }, turn.text), h("div.chips", {}, given)];
   const notes = [turn.caveat && h("p.caveat", {}, turn.caveat), turn.id && forgetButton(turn)];
   return h(turn.role === "user" ? "div.turn.question" : "div.turn", { "data-turn": turn.id }, parts, notes);
+}
+
+/** As Markdown, with what its markers stand for. A report ends with its own references. */
+function copyButton(text, sources) {
+  const copy = async ({ currentTarget }) => {
+    if (!navigator.clipboard) return toast("A browser lets a page copy only over HTTPS. Select the text instead.");
+    const cited = currentTarget.closest(".report") ? [] : sources.filter(({ marker }) => marker);
+    const entry = (source) => `[${source.marker}] ${dotted(nameOf(source), /^https?:/.test(source.url) && source.url)}`;
+    await navigator.clipboard.writeText([text, [...new Set(cited.map(entry))].join("\n")].join("\n\n").trim());
+    toast("Copied.");
+  };
+  return iconButton("copy", "Copy this answer", copy, { class: "icon-button copy" });
 }
 
 function forgetButton({ id }) {

@@ -9,8 +9,8 @@ export function fileList(files) {
   return buttons.length && h("div.sources", { role: "group", "aria-label": "Files" }, buttons);
 }
 
-export function fileButton({ session, name, size: bytes }) {
-  const onclick = () => download("/files/content", { session, name }, name.split("/").pop());
+export function fileButton({ session, name, version, size: bytes }) {
+  const onclick = () => download("/files/content", { session, name, version }, name.split("/").pop());
   const parts = [icon("download"), h("span.name", {}, name), h("span.meta", {}, size(bytes))];
   return h("button.source.file", { onclick, "aria-label": `Download ${name}` }, parts);
 }

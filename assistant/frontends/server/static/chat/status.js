@@ -12,15 +12,16 @@ const ENDINGS = {
 };
 
 export class Status {
-  #run;
+  #started; // the event, which names the run and its session
   #asking = null; // the id of the call or plan that the user is being asked about
   #countdown;
   element = h("div.status", { role: "status" });
 
   apply(event) {
-    if (event.type === "started") this.#run = event.run;
-    else if (event.type === "approval") this.#ask(event.id, approvalCard(this.#run, event));
-    else if (event.type === "steering") this.#ask(event.id, planCard(this.#run, event));
+    if (event.type === "started") this.#started = event;
+    else if (event.type === "queued") this.working("Waiting for the earlier message to be answered");
+    else if (event.type === "approval") this.#ask(event.id, approvalCard(this.#started.run, event));
+    else if (event.type === "steering") this.#ask(event.id, planCard(this.#started, event));
     else if (event.type === "verdict" && event.id === this.#asking) this.working("Working");
     else if (event.type === "answered") this.clear();
     else if (this.#asking)

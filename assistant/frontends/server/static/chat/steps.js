@@ -1,10 +1,13 @@
 // Tool calls: one line each, which opens to the arguments and the output.
 
+import { catalogue, nameIn } from "../library/catalogue.js";
 import { fill, h, icon, withCode } from "../parts/dom.js";
-import { listOf } from "../parts/format.js";
+import { listOf, withoutUploadFolder } from "../parts/format.js";
 
 const VERBS = {
   execute_python_code: "Run Python",
+  find_in_library: "Search the library",
+  generate_image: "Make a picture",
   get_current_time: "Check the time",
   list_files: "List files",
   list_library: "List the library",
@@ -14,6 +17,8 @@ const VERBS = {
   search_memory: "Search memory",
   search_papers: "Search for papers",
   search_web: "Search the web",
+  tabulate: "Make a table",
+  view_page: "Look at a page",
   write_file: "Write file",
 };
 const OUTCOMES = { failed: "Failed", denied: "Denied", stopped: "Stopped", not_run: "Not run", unknown: "No news" };
@@ -24,6 +29,15 @@ export class Steps {
 
   show(steps) {
     fill(this.element, listOf(steps).map(stepRow));
+  }
+
+  /** Starts with the calls of an earlier try. */
+  continueFrom(earlier) {
+    this.element.prepend(...[...earlier.element.querySelectorAll(".step")].map((row) => row.cloneNode(true)));
+  }
+
+  get count() {
+    return this.element.querySelectorAll(".step").length;
   }
 
   apply(event) {
@@ -57,7 +71,13 @@ export function argumentsOf(args) {
 }
 
 function stepRow({ name, args, thought, output, ok, status = ok === false ? "failed" : "ok", seconds, images }) {
-  const gist = h("span.gist", {}, asText(Object.values(args ?? {})[0] ?? "").slice(0, 200));
+  const gist = h("span.gist", {}, withoutUploadFolder(asText(Object.values(args ?? {})[0] ?? "").slice(0, 200)));
+  // Without the library, the key serves.
+  if (args?.key)
+    catalogue().then(
+      (entries) => fill(gist, nameIn(entries, asText(args.key))),
+      () => {},
+    );
   const took = seconds >= 0.05 && `${Number(seconds).toFixed(1)} s`;
   const outcome = h("span.state", {}, OUTCOMES[status] ?? took);
   const summary = h("summary", {}, icon("chevron"), h("b", {}, VERBS[name] ?? name), gist, outcome);
@@ -73,7 +93,7 @@ function stepRow({ name, args, thought, output, ok, status = ok === false ? "fai
 }
 
 function field(name, text) {
-  return h("div.field", {}, h("span.label", {}, name), h("pre", {}, text));
+  return h("div.field", {}, h("span.label", {}, name), h("pre", {}, withoutUploadFolder(text)));
 }
 
 function asText(value) {

@@ -6,13 +6,18 @@ import { Exchange } from "./exchange.js";
 const WORKINGS = ["plan", "gaps", "finding"]; // of a research, whose report repeats them
 
 /** `named` is the id of a turn that must be shown. */
-export function storedExchanges({ session, turns, html, recalled, files, report }, named) {
+export function storedExchanges(transcript, named) {
+  const { session, turns, html, recalled, written, report } = transcript;
   const exchanges = [];
   let open = null;
+  let asked = null; // the last question
+  let workings = []; // since it was asked
   for (const turn of turns) {
     const { details } = turn;
     if (turn.role === "tool" && details.uses) continue; // a copy of one of the steps
     const isWorking = WORKINGS.includes(details.research);
+    if (turn.role === "user") [asked, workings] = [turn, []];
+    if (isWorking) workings.push(details);
     if (isWorking && turn.id !== named && exchanges.length) continue;
     const isAnswer = turn.role === "assistant";
     const exchange = (isAnswer && !isWorking && open) || new Exchange(isAnswer ? null : turn);
@@ -20,11 +25,12 @@ export function storedExchanges({ session, turns, html, recalled, files, report 
     if (!isWorking) open = turn.role === "user" && session.kind === "chat" ? exchange : null;
     exchange.showSteps(details.steps);
     if (!isAnswer) continue;
-    const written = files.filter(({ name }) => listOf(details.files).includes(name));
-    exchange.answer(html[turn.id], { ...details, files: written }, usedBy(turn, recalled), turn);
+    const files = listOf(written[asked?.id]).filter(({ name }) => listOf(details.files).includes(name));
+    exchange.answer(html[turn.id], { ...details, answer: turn.text, files }, usedBy(turn, recalled), turn);
+    if (details.research === "report") exchange.showWorkings(workings);
     if (report?.turn === turn.id) exchange.showReport(report);
   }
-  for (const exchange of exchanges) exchange.showEnding();
+  for (const exchange of exchanges) exchange.showEnding(transcript);
   return exchanges;
 }
 

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { forget } from "../memory/forget.js";
 import { fill, h, icon, iconButton } from "../parts/dom.js";
-import { count, day, dotted, listed, listOf } from "../parts/format.js";
+import { day, dotted, listOf, placeOf } from "../parts/format.js";
 import { markPassage } from "../parts/passages.js";
 import { recheckButton } from "../research/recheck.js";
 import { refreshSidebar, retitle } from "../shell/sidebar.js";
@@ -37,7 +37,7 @@ class Chat {
   #session;
   #draft;
   #composer;
-  #run = null;
+  #runs = []; // that are being watched. Those after the first wait for their turn.
   #last = null; // the latest exchange, which alone can be tried again
   #follower = new Follower();
   #heading = h("header.session-heading", { hidden: true });
@@ -47,16 +47,20 @@ class Chat {
     this.#signal = signal;
     this.#session = session;
     this.#draft = new Draft("chat", session);
-    this.#composer = new Composer(this.#draft, { onSend: (said) => this.#send(said), onStop: () => this.#run?.stop() });
+    this.#composer = new Composer(this.#draft, { onSend: (said) => this.#send(said), onStop: () => this.#stop() });
     this.#composer.element.prepend(this.#follower.button);
     this.element = h("section.chat", {}, this.#log, this.#composer.element);
-    const escape = ({ key }) =>
-      key === "Escape" && !document.querySelector("dialog, :popover-open") && this.#run?.stop();
+    // Escape is also pressed to close something, or out of habit while typing, and then it must cost nothing.
+    const escape = ({ key, target, isComposing }) => {
+      const isTyping = isComposing || target.matches("textarea:not(:placeholder-shown)");
+      if (key === "Escape" && !isTyping && !document.querySelector("dialog, :popover-open, .plan")) this.#stop();
+    };
     addEventListener("keydown", escape, { signal });
   }
 
   /** It waits for nothing, so a question can be written while the server is away. */
   welcome() {
+    this.#composer.settle([], []);
     const about =
       "What you say is remembered, and recalled when it matters. Every quote is checked against its source.";
     const actions = h("div.actions.writes");
@@ -85,9 +89,25 @@ class Chat {
     if (revealed) revealed.dataset.reveal = "";
 
     if (transcript.session.kind !== "chat") return;
-    if (!transcript.run) this.#offerMore(last);
-    else if (last.waiting) this.#watch(last, Run.rejoin(this.#signal, transcript.run));
-    else if (last.unfinished) this.#watch(this.#place(new Exchange(null)), Run.rejoin(this.#signal, transcript.run));
+    const texts = (said) => said.map(({ text }) => text);
+    this.#composer.settle(texts(transcript.turns.filter(({ role }) => role === "user")), texts(transcript.queued));
+    if (transcript.run) this.#rejoin(transcript, last);
+    else this.#offerMore(last);
+  }
+
+  /** The first run may be answering the last question, or be about to store its own. */
+  #rejoin({ run, queued }, last) {
+    const watch = (exchange, id) => this.#watch(exchange, Run.rejoin(this.#signal, id));
+    const isNew = queued[0]?.run === run && !(last.waiting && last.question.text === queued[0].text);
+    if (!isNew && last.waiting) watch(last, run);
+    else if (!isNew && last.unfinished) watch(this.#place(new Exchange(null)), run);
+    for (const { run: id, text } of queued.filter((each) => isNew || each.run !== run)) {
+      watch(this.#place(new Exchange({ role: "user", text, details: {} })), id);
+    }
+  }
+
+  #stop() {
+    this.#runs.at(-1)?.stop();
   }
 
   /** `request` has the topic. Given one that was researched here before, the research goes on where it ended. */
@@ -104,7 +124,8 @@ class Chat {
     const { text, files, within } = message;
     const before = this.#last;
     const replaced = before?.waiting && before.question.text === text && before;
-    const question = { role: "user", text, details: { attached: files.map(({ name }) => name), within } };
+    const attached = files.length || !replaced ? files.map(({ name }) => name) : replaced.question.details.attached;
+    const question = { role: "user", text, details: { attached, within } };
     const exchange = this.#place(new Exchange(question), replaced);
     const onRefused = (error) => {
       exchange.element.replaceWith(...(replaced ? [replaced.element] : []));
@@ -114,11 +135,7 @@ class Chat {
     const body = { message: text, session_id: this.#session, within, retry: true };
     const run = Run.start(this.#signal, "/chat/stream", body, files);
     this.#composer.focus();
-    this.#watch(exchange, run, {
-      onStored: () => this.#composer.delivered(message),
-      onRefused,
-      again: () => this.#send(message),
-    });
+    this.#watch(exchange, run, { onRefused, replaced, again: () => this.#send(message) });
   }
 
   #place(exchange, replaced) {
@@ -131,15 +148,18 @@ class Chat {
   /** `sender` is given for a run that starts here. It is told whether the server stored its question. */
   async #watch(exchange, run, sender) {
     let stored = !sender;
-    this.#run = run;
+    let queued = false; // the server holds it, and will answer whatever becomes of this page
+    this.#runs.push(run);
     this.#composer.busy = true;
-    exchange.begin();
+    exchange.begin(sender?.replaced);
     if (sender) this.#follower.toEnd();
     try {
       for await (const event of run.events((name, share) => exchange.uploading(name, share))) {
+        queued ||= event.type === "queued";
+        if (event.type === "recalled" && exchange.question) this.#composer.delivered(exchange.question);
         if (!stored && event.type === "recalled") {
           stored = true;
-          sender.onStored();
+          sender.onStored?.();
           this.#adopt(event.session);
         }
         if (this.#signal.aborted) continue;
@@ -148,11 +168,13 @@ class Chat {
       }
     } catch (error) {
       // A run whose connection broke may still be going on, so the page looks before it asks again.
-      if (!stored) sender.onRefused(error);
+      if (!stored && (error.status || !queued)) sender.onRefused(error);
+      else if (!sender && error.status === 404 && !this.#signal.aborted)
+        redraw(); // it has just ended
       else if (!this.#signal.aborted) this.#fail(exchange, error, error.status ? sender?.again : redraw);
     }
-    this.#run = null;
-    this.#composer.busy = false;
+    this.#runs = this.#runs.filter((other) => other !== run);
+    this.#composer.busy = this.#runs.length > 0;
   }
 
   /** The question is stored by now, so the session has an address that a reload can return to. */
@@ -168,20 +190,18 @@ class Chat {
       if (again) exchange.offer("Try again", again);
       else this.#offerMore(exchange);
     });
+    if (error.status && exchange.question?.id) this.#catchUp(exchange);
   }
 
   /** For a question with no answer, or a report that isn't whole. */
   #offerMore(exchange) {
     const { text, details = {} } = exchange.question ?? {};
     const within = listOf(details.within);
-    const attached = listOf(details.attached);
-    const message = { text, files: [], within };
     const resume = (request) => exchange.offer("Go on with it", () => this.research(request));
-    const reattach = () => this.#composer.restore(message, `Attach ${listed(attached)} again, then send.`);
     if (exchange.unfinished) resume(exchange.unfinished);
     else if (!exchange.waiting || details.table) return;
     else if (details.research) resume({ topic: text, depth: details.depth, within });
-    else exchange.offer("Try again", attached.length ? reattach : () => this.#send(message));
+    else exchange.offer("Try again", () => this.#send({ text, files: [], within }));
   }
 
   /** Events don't have the session's title, or the stored answer's id. */
@@ -198,11 +218,11 @@ class Chat {
     const erase = async () => {
       if (!(await forget({ session: session.id }))) return;
       this.#draft.discard();
+      new Draft("plan", session.id).discard();
       go(link("timeline"));
     };
-    const title = h("h1", { dir: "auto" }, session.title || turns[0].text.slice(0, 70));
-    const amount = count(session.turns, session.kind === "chat" ? "turn" : "part");
-    const about = h("p.meta", {}, dotted(day(session.started), amount, session.url));
+    const title = h("h1", { dir: "auto" }, placeOf(session.title) || turns[0].text.slice(0, 70));
+    const about = h("p.meta", {}, dotted(day(session.started), placeOf(session.url)));
     const tools = [recheckButton(session.id, turns), iconButton("trash", "Forget this session", erase)];
     fill(this.#heading, h("div", {}, title, about), h("div.tools.writes", {}, tools)).hidden = false;
   }

@@ -1,7 +1,6 @@
 // An answer while it is being written. Nothing in it is checked yet, so its citations are plain text.
 
-import { fill, h } from "../parts/dom.js";
-import { setProse } from "./citations.js";
+import { fill, h, setProse } from "../parts/dom.js";
 
 export class Writing {
   #prose = h("div.prose", { dir: "auto" });
@@ -16,6 +15,14 @@ export class Writing {
     if (event.type === "text") this.#add(event);
     else if (event.type === "withdrawn" && this.begun) this.#withdraw(event.reason);
     else if (event.type === "answered" || event.type === "acting") this.clear();
+  }
+
+  /** What had been written when its run ended. */
+  cutOff(html) {
+    this.clear();
+    this.element.hidden = false;
+    setProse(this.#prose, html);
+    fill(this.#note, "The answer broke off here, so its quotes were not checked.");
   }
 
   clear() {

@@ -1,43 +1,43 @@
-// One paper: its reference, and its text a page at a time, with a quote marked.
+// One paper: its reference, and a page of it at a time.
 
 import { get } from "../api.js";
-import { forget } from "../memory/forget.js";
-import { h, icon, iconButton, warning } from "../parts/dom.js";
+import { h, icon, iconButton, tabs } from "../parts/dom.js";
 import { menu } from "../parts/menu.js";
-import { markPassage } from "../parts/passages.js";
 import { go, link, redraw, rename } from "../state/address.js";
 import { openWith } from "../state/drafts.js";
-import { byline, edit, exportButton } from "./reference.js";
+import { keptInTab } from "../state/tab.js";
+import { byline, edit, exportButton, paperPath, remove } from "./reference.js";
+import { originalButton, sheetOf, zoomButton } from "./sheet.js";
 
-// Where a PDF's line ends in the middle of a sentence, which the page wraps at its own width.
-const WRAPPED = /(?<=[^.:!?\n])\n(?=\p{Ll})|(?<=.{60}[\p{L},])\n(?=\S)/gu;
+const FORMS = { printed: "As printed", text: "Text" };
 
 /** A quote with no page is looked for in the whole text. */
 export async function paperView(signal, key, page, quote) {
-  const whole = quote && !page;
-  const reading = await get(`/library/${encodeURIComponent(key)}`, { pages: whole ? null : page || 1 }, signal);
-  const text = reading.pages.map(({ text }) => (reading.paged ? text.replace(WRAPPED, " ") : text)).join("\n\n");
-  const sheet = h("article.sheet.verbatim", { dir: "auto" }, text || h("span.meta", {}, "This page has no text."));
-  const pager = !whole && reading.last > 1 && (() => pagerOf(reading, Number(page || 1)));
-  const body = h("div.reading", {}, pager && pager(), sheet, pager && pager());
-  const [mark] = quote ? markPassage(sheet, quote) : [];
+  const number = quote && !page ? null : Number(page || 1);
+  const reading = await get(paperPath(key), { pages: number }, signal);
+  const wanted = keptInTab("paper", { form: "printed" });
+  const { element, mark } = await sheetOf(reading, number, quote, { asText: wanted.form === "text", signal });
+  const pager = number && reading.last > 1 && (() => pagerOf(reading, number));
+  const choose = (form) => Object.assign(wanted, { form }) && redraw();
+  const zoom = wanted.form === "printed" && zoomButton(element);
+  const forms = reading.printed && number && h("div.forms", {}, tabs("Show", FORMS, wanted.form, choose), zoom);
+  const body = h("div.reading", {}, pager && pager(), forms, element, pager && pager());
   if (mark || page) (mark ?? body).dataset.reveal = "";
-  const lost =
-    quote && !mark && warning("The quoted words aren't here. The paper may have been replaced by another version.");
-  return h("section.page", {}, heading(reading.entry), lost, body);
+  return h("section.page.paper-page", {}, heading(reading), body);
 }
 
-function heading(entry) {
-  const { key, title, doi, arxiv, url, tags, session, has_text } = entry;
+function heading(reading) {
+  const { entry } = reading;
+  const { key, title, doi, arxiv, url, tags, has_text } = entry;
   const correct = async () => {
     const corrected = await edit(entry);
     if (corrected && corrected.key !== key) rename(link("library", corrected.key));
     if (corrected) redraw();
   };
-  const erase = async () => (await forget({ session })) && go(link("library"));
+  const takeOut = async () => (await remove(entry)) && go(link("library"));
   const outside = (href, text) => h("a", { href, target: "_blank", rel: "noopener noreferrer" }, text);
   const names = [
-    h("code", {}, key),
+    h("span", {}, "Cite as ", h("code", {}, key)),
     doi && outside(`https://doi.org/${doi.split("/").map(encodeURIComponent).join("/")}`, `doi:${doi}`),
     arxiv && outside(`https://arxiv.org/abs/${encodeURI(arxiv)}`, `arXiv:${arxiv}`),
     !doi && !arxiv && /^https?:\/\//i.test(url) && outside(url, url),
@@ -47,7 +47,8 @@ function heading(entry) {
     h("button.button.primary.writes", { onclick: () => openWith("chat", { within: [key] }) }, "Ask about it"),
     h("button.button.writes", { onclick: correct }, icon("pen"), "Edit"),
     exportButton(() => ({ within: key }), key),
-    iconButton("trash", "Forget this paper", erase, { class: "icon-button writes" }),
+    originalButton(reading),
+    iconButton("trash", "Remove this paper", takeOut, { class: "icon-button writes" }),
   ];
   return h(
     "header.paper-heading",

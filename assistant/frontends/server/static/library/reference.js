@@ -1,10 +1,13 @@
-// A paper's reference: in words, corrected, tagged and exported.
+// A paper's reference: in words, corrected, tagged, exported and removed.
 
 import { download, post } from "../api.js";
-import { confirmDialog } from "../parts/dialog.js";
-import { h, icon } from "../parts/dom.js";
+import { forget } from "../memory/forget.js";
+import { confirmDialog, radios } from "../parts/dialog.js";
+import { h, icon, toast } from "../parts/dom.js";
 import { count, dotted } from "../parts/format.js";
 import { menuButton } from "../parts/menu.js";
+import { AUTHORS_HINT, authorsIn, authorsText } from "./authors.js";
+import { isSame } from "./catalogue.js";
 
 const FORMATS = { BibTeX: ["bibtex", "bib"], RIS: ["ris", "ris"], "CSL JSON": ["csl-json", "json"] };
 const FIELDS = {
@@ -17,7 +20,7 @@ const FIELDS = {
   key: "Key",
   tags: "Tags",
 };
-const HINTS = { authors: "Family, Given; Family, Given", tags: "Separated by commas" };
+const HINTS = { authors: AUTHORS_HINT, tags: "Separated by commas" };
 
 export function byline({ authors, year, venue }, most = 3) {
   const names = authors.slice(0, most).map(({ family, given }) => (most > 3 && given ? `${given} ${family}` : family));
@@ -35,19 +38,19 @@ export function exportButton(query, name = "library") {
 
 /** Resolves to the corrected entry, or to null. Only what was changed is sent, since a correction is kept for good. */
 export function edit(entry) {
-  const authors = entry.authors.map(({ family, given }) => [family, given].filter(Boolean).join(", "));
-  const before = { ...entry, authors: authors.join("; "), tags: entry.tags.join(", ") };
+  const before = { ...entry, authors: authorsText(entry.authors), tags: entry.tags.join(", ") };
   const input = (name) =>
     h("input", { name, value: before[name] ?? "", placeholder: HINTS[name], type: name === "year" && "number" });
   const fields = Object.keys(FIELDS).map(input);
-  const action = () => {
+  const action = async () => {
     const changed = fields.filter((field) => field.value !== field.defaultValue);
     const { tags, authors, ...body } = Object.fromEntries(
       changed.map(({ name, value }) => [name, value.trim() || null]),
     );
-    if (authors !== undefined) body.authors = split(authors, ";");
+    if (authors !== undefined) body.authors = await authorsIn(authors, entry.authors);
     if (tags !== undefined) body.add_tags = split(tags, ",");
-    if (tags !== undefined) body.remove_tags = entry.tags.filter((tag) => !body.add_tags.includes(tag));
+    if (tags !== undefined)
+      body.remove_tags = entry.tags.filter((tag) => !body.add_tags.some((kept) => isSame(kept, tag)));
     return change(entry.key, body);
   };
   const form = h(
@@ -66,8 +69,32 @@ export function tag(keys) {
   return confirmDialog(`Tag ${count(keys.length, "paper")}`, field, "Add tags", { action });
 }
 
+/** Resolves to whether it has left the library. */
+export async function remove({ key, session, title }) {
+  const option = (name, about) => h("span.stack", {}, h("b", {}, name), h("span.meta", {}, about));
+  const choice = radios({
+    remove: option(
+      "Remove it",
+      "Answers, reports and tables stay, and say that it was removed. It can be imported again.",
+    ),
+    forget: option("Forget it", "Also erases what repeats it, such as reports that cite it. You see a list first."),
+  });
+  const body = [h("blockquote", { dir: "auto" }, title || key), choice.element];
+  const action = async () => {
+    if (choice.value() === "remove") await post(paperPath(key, "remove"));
+    return choice.value();
+  };
+  const chosen = await confirmDialog("Take this paper out of the library?", body, "Take it out", { action });
+  if (chosen === "remove") toast("Removed from the library.");
+  return chosen === "forget" ? forget({ session }) : Boolean(chosen);
+}
+
+export function paperPath(key, ...more) {
+  return ["/library", encodeURIComponent(key), ...more].join("/");
+}
+
 function change(key, body) {
-  return post(`/library/${encodeURIComponent(key)}/edit`, body);
+  return post(paperPath(key, "edit"), body);
 }
 
 function split(text, separator) {

@@ -3,7 +3,7 @@
 import { get, post } from "../api.js";
 import { confirmDialog } from "../parts/dialog.js";
 import { empty, h, icon, iconButton } from "../parts/dom.js";
-import { count, day, listOf } from "../parts/format.js";
+import { count, day, listOf, placeOf } from "../parts/format.js";
 import { passageLink } from "../parts/passages.js";
 import { redraw } from "../state/address.js";
 import { forget } from "./forget.js";
@@ -59,9 +59,10 @@ function factRow([fact, ...earlier]) {
 function statement({ text, quote, session, turn, at, said_by, sources }) {
   const when = h("a", { href: passageLink({ session, id: turn, text: quote }) }, day(at));
   const evidence = h("p.meta", {}, when, said_by && ` · ${said_by}`, quote !== text && [" · ", h("q", {}, quote)]);
-  const cited = listOf(sources).map(({ title, url, page, quote }) =>
-    h("p.meta", {}, title || url, page && `, p. ${page}`, " · ", h("q", {}, quote)),
-  );
+  const cited = listOf(sources).map(({ title, url, page, quote, figure, removed }) => {
+    const name = [placeOf(title) || placeOf(url), page && `, p. ${page}`, removed && " (removed from the library)"];
+    return h("p.meta", {}, name, " · ", figure ? `Read from a figure: ${quote}` : h("q", {}, quote));
+  });
   return h("div.stack", {}, h("p.passage", { dir: "auto" }, text), evidence, cited);
 }
 

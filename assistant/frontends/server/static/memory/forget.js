@@ -2,87 +2,61 @@
 
 import { post } from "../api.js";
 import { confirmDialog } from "../parts/dialog.js";
-import { fill, h, toast } from "../parts/dom.js";
-import { count, day, dotted, listed, provenance } from "../parts/format.js";
+import { h, toast } from "../parts/dom.js";
+import { withoutUploadFolder } from "../parts/format.js";
+import { reloading } from "../parts/latest.js";
 
-const BEFORE = 60; // characters shown ahead of a match
-const SHOWN = 300;
+const LASTING = "It can't be undone, and importing the same file won't bring it back.";
 
 /** `what` names an id, a session or text to match. Resolves to whether anything was erased. */
 export async function forget(what) {
-  const items = itemsOf(await post("/forget", { ...what, dry_run: true }), what.matching);
-  if (!items.length) {
+  const preview = await post("/forget", { ...what, dry_run: true });
+  if (!preview.items.length) {
     // A document's earlier version may have left them in a file, which this scrubs.
     const { warnings } = await post("/forget", { ...what, only: [] });
     toast(["Nothing in memory holds those words.", ...warnings].join(" "));
     return false;
   }
-  const isChosen = ({ box, follows }) => follows.some(isChosen) || (box ? box.checked : !follows.length);
-  const chosen = () => items.filter(isChosen);
-  const total = h("p", { role: "status" });
-  const showTotal = () => fill(total, sentence(chosen()));
+  const items = itemsOf(preview, what.matching);
+  const isChosen = ({ box, follows }) => (follows.length ? follows.some(isChosen) : (box?.checked ?? true));
+  const chosen = () => items.filter(isChosen).map(({ id }) => id);
+  const total = h("div", { role: "status" }, headline(preview));
+  const retell = reloading(total, new AbortController().signal, async (signal) =>
+    headline(await post("/forget", { ...what, only: chosen(), dry_run: true }, signal)),
+  );
   const { whole = [], inside = [] } = Object.groupBy(items, ({ group }) => group);
-  const groups = [whole.map(row), inside.length && [groupHeading("Only inside longer words", inside), inside.map(row)]];
   const list = h(
     "div.choices",
-    { onchange: showTotal },
+    { onchange: retell.soon },
     what.matching && whole.length > 1 && groupHeading("Matches", whole),
-    groups,
+    whole.map(row),
+    inside.length && [groupHeading("Only inside longer words", inside), inside.map(row)],
   );
   const action = async () => {
     if (!chosen().length) throw new Error("Nothing is ticked.");
-    return post("/forget", { ...what, only: chosen().map(({ id }) => id) });
+    return post("/forget", { ...what, only: chosen() });
   };
-  const erased = await confirmDialog("Forget for good?", [showTotal(), list], "Forget", {
-    danger: true,
-    wide: true,
-    action,
-  });
+  const body = [total, list, h("p.meta", {}, LASTING)];
+  const erased = await confirmDialog("Forget for good?", body, "Forget", { danger: true, wide: true, action });
   if (erased) toast(["Forgotten.", ...erased.warnings].join(" "));
   return Boolean(erased);
 }
 
-/**
- * Only matches can be left out: a turn or a session goes with all that repeats it.
- * A fact or summary that rests on listed turns `follows` them, and has no box of its own.
- */
-function itemsOf({ turns, facts, steps, summaries, others, ids, inside_words }, matching) {
-  const described = new Map([
-    ...summaries.map((id) => [id, { noun: "summary", label: "A session's summary, which is made again", text: id }]),
-    ...steps.map((id) => [id, { noun: "answer's steps", label: "The steps or citations of an answer, which stays" }]),
-    ...others.map(({ id, kind, label }) => [id, { noun: kind, label: kind, text: label }]),
-    ...facts.map(({ id, text, at }) => [id, { noun: "fact", label: dotted(day(at), "Fact"), text }]),
-    ...turns.map((turn) => [turn.id, { noun: "turn", label: provenance(turn), text: turn.text }]),
-  ]);
+function headline({ headline, items }) {
+  return h("p", { dir: "auto" }, items.length ? headline : "Nothing is ticked.");
+}
+
+/** Only matches can be left out: a turn or a session goes with all that repeats it. What `follows` has no box. */
+function itemsOf({ items, inside_words }, matching) {
   const partial = new Set(inside_words);
-  const item = (id) => {
-    const { noun, label, text = "" } = described.get(id);
-    const box = matching && h("input", { type: "checkbox", checked: true });
-    return [
-      id,
-      { id, noun, label, text: around(text, matching), group: partial.has(id) ? "inside" : "whole", box, follows: [] },
-    ];
-  };
-  const items = new Map(ids.map(item));
-  const follow = (id, turn, changes) =>
-    items.has(id) && Object.assign(items.get(id), changes).follows.push(items.get(turn));
-  for (const { id, session } of turns) follow(session, id, { box: null, group: "unlisted" });
-  for (const { id, turn } of facts) if (described.get(turn)?.noun === "turn") follow(id, turn, { box: null });
-  return [...items.values()];
-}
-
-function around(text, words) {
-  const start = words ? Math.max(text.toLowerCase().indexOf(words.toLowerCase()) - BEFORE, 0) : 0;
-  return (start ? "…" : "") + text.slice(start, start + SHOWN);
-}
-
-function sentence(items) {
-  const plurals = { summary: "summaries", "answer's steps": "answers' steps" };
-  const amounts = [...Map.groupBy(items, ({ noun }) => noun)].map(([noun, { length }]) =>
-    count(length, noun, plurals[noun]),
-  );
-  const lasting = "It can't be undone, and importing the same file won't bring it back.";
-  return `This erases ${listed(amounts) || "nothing"}. ${lasting}`;
+  const byId = new Map(items.map((item) => [item.id, { ...item }]));
+  for (const item of byId.values()) {
+    item.follows = item.follows.map((id) => byId.get(id)).filter(Boolean);
+    if (matching && !item.follows.length) item.box = h("input", { type: "checkbox", checked: true });
+    const isOnlyCounted = item.kind === "summary" && item.follows.length;
+    item.group = isOnlyCounted ? "unlisted" : partial.has(item.id) ? "inside" : "whole";
+  }
+  return [...byId.values()];
 }
 
 function groupHeading(name, items) {
@@ -91,11 +65,8 @@ function groupHeading(name, items) {
   return h("label.choice", {}, all, h("b", {}, `${name} (${items.length.toLocaleString()})`));
 }
 
-function row({ label, text, box }) {
-  return h(
-    "label.choice",
-    {},
-    box,
-    h("span.stack", {}, h("span.meta", {}, label), h("span.clamped", { dir: "auto" }, text)),
-  );
+/** The sentences that are cut from a document are shown whole. */
+function row({ kind, label, text, box }) {
+  const going = h(kind === "passage" ? "span" : "span.clamped", { dir: "auto" }, text);
+  return h("label.choice", {}, box, h("span.stack", {}, h("span.meta", {}, withoutUploadFolder(label)), going));
 }

@@ -1,15 +1,20 @@
 // Importing: files and links, taken one at a time, each with its progress and receipt. And the way out again.
 
-import { download, events, post, upload } from "../api.js";
-import { confirmDialog } from "../parts/dialog.js";
-import { fill, h, icon, problem, warning } from "../parts/dom.js";
+import { download, post, upload } from "../api.js";
+import { libraryChanged } from "../library/catalogue.js";
+import { confirmDialog, radios } from "../parts/dialog.js";
+import { fill, h, icon, problem, tryAgain, withCode } from "../parts/dom.js";
 import { count, day, dotted, listed } from "../parts/format.js";
 import { refreshSidebar } from "../shell/sidebar.js";
+import { mayOpen } from "../state/account.js";
 import { link, project } from "../state/address.js";
+import { advice, index } from "./indexing.js";
 
 const MOST_BYTES = 2e9; // as in guard.py. A browser would send it all before it read the refusal.
+const TOO_LARGE = "It is over the limit of 2,000 MB. Use `memoranda import`.";
+const NAMED = 5; // more lines of one kind are folded away
 const FORMATS =
-  "PDF, Word, Markdown, text, HTML and notebooks. BibTeX, RIS and CSL JSON. " +
+  "PDF, Word, Excel, PowerPoint, EPUB, JATS XML, Markdown, text, HTML and notebooks. BibTeX, RIS and CSL JSON. " +
   "Exports from ChatGPT, Claude.ai, Gemini and AI Studio. Zipped or not.";
 const cards = []; // the latest first. They outlive the view, as the imports do.
 const list = h("div.imports", { "aria-live": "polite" });
@@ -64,14 +69,14 @@ function linkForm() {
 function enqueue(name, deliver, anyway) {
   const into = project(); // the user may switch before its turn comes
   const receipt = h("div.stack");
-  const progress = h("div.stack", {}, h("p.meta", {}, "Waiting"));
+  const progress = h("div.stack");
   const show = (text, value, max) =>
     fill(progress, h("progress", { value, max, "aria-label": text }), h("p.meta", {}, text));
   cards.unshift({ into, element: h("article.import", {}, h("b", {}, name), receipt, progress) });
   showCards();
-  undelivered++;
+  let given; // the receipt, once the server has taken it
   const take = async () => {
-    const given = await deliver({ project: into, embed: false }, show).finally(() => undelivered--);
+    given ??= await deliver({ project: into, embed: false }, show).finally(() => undelivered--);
     if (!given) return fill(progress, h("p.meta", {}, "Not imported"));
     fill(
       receipt,
@@ -79,10 +84,22 @@ function enqueue(name, deliver, anyway) {
       given.forgotten && anyway && h("button.more", { onclick: anyway }, "Bring back its forgotten documents"),
     );
     refreshSidebar();
-    for (const each of new Set([into, ...given.projects])) await index(each, show);
+    libraryChanged();
+    if (!given.turns && !given.already && !given.documents.length) return fill(progress);
+    for (const each of new Set([into, ...given.projects])) if (await mayOpen(each)) await index(each, show);
     fill(progress, h("p.verdict", {}, icon("check"), "Ready to recall"));
   };
-  queue = queue.then(take).catch((error) => fill(progress, problem(error.message)));
+  const fail = (error) => {
+    const isRefused = error.status >= 400 && error.status < 500; // and would be again
+    const lead = given ? "" : "Nothing was imported. ";
+    fill(progress, problem(lead + error.message, !isRefused && tryAgain(join)));
+  };
+  const join = () => {
+    if (!given) undelivered++;
+    fill(progress, h("p.meta", {}, "Waiting"));
+    queue = queue.then(take).catch(fail);
+  };
+  join();
 }
 
 function showCards() {
@@ -93,7 +110,7 @@ function showCards() {
 }
 
 async function send(file, query, show, projects = "ask") {
-  if (file.size > MOST_BYTES) throw new Error("It is over the limit of 2,000 MB. Use `memoranda import`.");
+  if (file.size > MOST_BYTES) throw Object.assign(new Error(TOO_LARGE), { status: 413 });
   const sending = (sent, size) => (sent < size ? show("Uploading", sent, size) : show("Reading"));
   show("Uploading");
   try {
@@ -106,63 +123,38 @@ async function send(file, query, show, projects = "ask") {
 }
 
 function askAbout(name, projects, into) {
-  const option = (value, text) =>
-    h("label.choice", {}, h("input", { type: "radio", name: "projects", value, checked: value === "apart" }), text);
-  const choices = h(
-    "div.stack",
-    {},
-    option("apart", "Keep them apart, each in its own project"),
-    option("merge", `Merge them all into ${into}`),
-  );
-  const action = () => choices.querySelector(":checked").value;
-  return confirmDialog("Several projects", [h("p", {}, `${name} holds ${listed(projects)}.`), choices], "Import", {
-    action,
-  });
+  const choice = radios({ apart: "Keep them apart, each in its own project", merge: `Merge them all into ${into}` });
+  const body = [h("p", {}, `${name} holds ${listed(projects)}.`), choice.element];
+  return confirmDialog("Several projects", body, "Import", { action: choice.value });
 }
 
-async function index(project, show) {
-  const doing = "Searchable by keyword. Indexing by meaning";
-  show(doing);
-  for await (const { done, total } of events("/index", { body: {}, query: { project } })) {
-    show(`${doing}: ${done.toLocaleString()} of ${count(total, "passage")}`, done, total);
-  }
-}
-
-function receiptLines({
-  sessions,
-  turns,
-  already,
-  forgotten,
-  skipped,
-  reasons,
-  first,
-  last,
-  warnings,
-  documents,
-  projects,
-}) {
-  const added = `Added ${count(turns, "turn")}${sessions ? ` in ${count(sessions, "new session")}` : ""}`;
-  const papers = h(
-    "a",
-    { href: link("library", documents.length === 1 && documents[0]) },
-    count(documents.length, "document"),
-  );
-  const outcome = documents.length
-    ? [papers, turns ? " in the library" : ", already in the library"]
-    : dotted(
-        turns ? added : "Nothing new",
-        already && `${already.toLocaleString()} already there`,
-        first && [...new Set([day(first), day(last)])].join(" to "),
-        projects.length > 1 && `in ${listed(projects)}`,
-      );
-  const why = h(
-    "ul.meta",
-    {},
-    reasons.map((reason) => h("li", {}, reason)),
-  );
+function receiptLines(receipt) {
+  const { forgotten, skipped, reasons, merged, replaced, warnings } = receipt;
   return [
-    h("p", {}, outcome, forgotten && ` · ${forgotten.toLocaleString()} left out as forgotten`),
-    skipped && h("details", {}, h("summary.meta", {}, icon("chevron"), `${skipped.toLocaleString()} skipped`), why),
-    warnings.map(warning),
+    h("p", {}, outcomeOf(receipt), forgotten && ` · ${forgotten.toLocaleString()} left out as forgotten`),
+    named("merged", merged),
+    named("replaced", replaced),
+    named("skipped", reasons, skipped),
+    warnings.map(advice),
   ];
+}
+
+function outcomeOf({ sessions, turns, already, first, last, documents, projects }) {
+  if (documents.length) {
+    const href = link("library", documents.length === 1 && documents[0]);
+    return [h("a", { href }, count(documents.length, "document")), turns ? " in the library" : ", with no new text"];
+  }
+  const added = `Added ${count(turns, "turn")}${sessions ? ` in ${count(sessions, "new session")}` : ""}`;
+  return dotted(
+    turns ? added : "Nothing new",
+    already && `${already.toLocaleString()} already there`,
+    first && [...new Set([day(first), day(last)])].join(" to "),
+    projects.length > 1 && `in ${listed(projects)}`,
+  );
+}
+
+function named(what, sentences, amount = sentences.length) {
+  const summary = h("summary.meta", {}, icon("chevron"), `${amount.toLocaleString()} ${what}`);
+  const items = sentences.map((sentence) => h("li", { dir: "auto" }, withCode(sentence)));
+  return amount && h("details", { open: items.length <= NAMED }, summary, h("ul.meta", {}, items));
 }

@@ -2,22 +2,22 @@
 
 import { get, recall } from "../api.js";
 import { fileButton } from "../chat/files.js";
-import { empty, h, searchField, tabs, warning } from "../parts/dom.js";
-import { count, day, dayOfMonth, dotted, month, origin } from "../parts/format.js";
+import { empty, h, searchField, tabs } from "../parts/dom.js";
+import { count, day, dayOfMonth, dotted, month, origin, placeOf } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
 import { passageLink } from "../parts/passages.js";
-import { link, perProject, redraw } from "../state/address.js";
+import { link, redraw } from "../state/address.js";
+import { keptInTab } from "../state/tab.js";
 import { forget } from "./forget.js";
+import { advice } from "./indexing.js";
 
 const KINDS = { chat: "Chats", document: "Documents", source: "Sources", note: "Notes", file: "Files" };
 const SESSIONS = 100;
 const HITS = 20;
 const HIT_TOKENS = 1000; // more than any passage has, so that the count cuts the list and the budget doesn't
 
-const searches = perProject(() => ({ query: "", kind: "chat", pages: 1 }));
-
 export async function timelineView(leaving) {
-  const search = searches();
+  const search = keptInTab("timeline", { query: "", kind: "chat", pages: 1 });
   const results = h("div.results");
   const load = reloading(results, leaving, async (signal) => {
     if (search.query) return found(search, change, signal);
@@ -27,10 +27,7 @@ export async function timelineView(leaving) {
     ];
   });
   const change = (changes) => Object.assign(search, changes) && load.now();
-  const choose = async (kind) => {
-    await change({ kind, pages: 1 });
-    results.querySelector(".tabs [aria-pressed=true]")?.focus();
-  };
+  const choose = (kind) => change({ kind, pages: 1 });
   const field = searchField("Search memory", "A topic, or a time like “last week”", search.query, (query) => {
     Object.assign(search, { query, pages: 1 });
     load.soon();
@@ -40,11 +37,15 @@ export async function timelineView(leaving) {
 }
 
 async function listed({ kind, pages }, change, signal) {
-  const limit = pages * SESSIONS;
-  const sessions = await get("/sessions", { kind, limit: limit + 1 }, signal);
   const bring = h("a.button.writes", { href: link("import") }, "Bring your history");
-  if (!sessions.length)
-    return empty(`No ${KINDS[kind].toLowerCase()} yet`, "What you ask, read and import will be kept here.", bring);
+  const none = empty(`No ${KINDS[kind].toLowerCase()} yet`, "What you ask, read and import will be kept here.", bring);
+  return (await sessionList({ kind }, pages, change, signal)) ?? none;
+}
+
+async function sessionList(query, pages, change, signal) {
+  const limit = pages * SESSIONS;
+  const sessions = await get("/sessions", { ...query, limit: limit + 1 }, signal);
+  if (!sessions.length) return null;
   const more = h("button.button.further", { onclick: () => change({ pages: pages * 2 }) }, "Show earlier");
   return [byMonth(sessions.slice(0, limit), "ended", sessionRow), sessions.length > limit && more];
 }
@@ -71,9 +72,9 @@ function byMonth(items, time, row) {
 }
 
 export function sessionRow({ id, kind, title, summary, ended, turns, url }) {
-  const about = h("span.meta", {}, kind === "chat" ? count(turns, "turn") : (url ?? count(turns, "note")));
+  const about = kind !== "chat" && h("span.meta", {}, kind === "note" ? count(turns, "note") : placeOf(url));
   const text = [
-    h("b", { dir: "auto" }, title || "Untitled"),
+    h("b", { dir: "auto" }, placeOf(title) || "Untitled"),
     h("span.clamped", { dir: "auto" }, preview(summary, title)),
     about,
   ];
@@ -92,20 +93,26 @@ function preview(summary, title) {
   return sentences.slice(sentences[0].startsWith(title.replace(/…$/, "")) ? 1 : 0).join(" ");
 }
 
-async function found({ query, pages }, change, signal) {
+async function found(search, change, signal) {
+  const { query, pages } = search;
   const shown = pages * HITS;
   const asked = { q: query, relevant_only: true, limit: shown + 1, budget: Math.min((shown + 1) * HIT_TOKENS, 1e6) };
-  const { hits, reading, warnings } = await recall(asked, signal);
+  const { hits, reading, lookback, warnings } = await recall(asked, signal);
+  if (lookback) {
+    const sessions = await sessionList({ during: query }, pages, change, signal);
+    const period = h("div.toolbar", {}, h("p.meta", { role: "status" }, reading));
+    return [period, sessions ?? empty("Nothing found", "No conversation took place then.")];
+  }
   const erase = async () => {
     if (!(await forget({ matching: query }))) return;
-    searches().query = "";
+    search.query = "";
     redraw();
   };
   const amount = hits.length > shown ? `The first ${shown} passages` : count(hits.length, "passage");
   const about = h("p.meta", { role: "status" }, dotted(amount, reading));
   return [
     h("div.toolbar", {}, about, h("button.more.writes", { onclick: erase }, "Forget these words…")),
-    warnings.map(warning),
+    warnings.map(advice),
     hits.length
       ? hits.slice(0, shown).map(hitRow)
       : empty("Nothing found", "Try other words, or a time such as “in March”."),
@@ -114,7 +121,11 @@ async function found({ query, pages }, change, signal) {
 }
 
 function hitRow(hit) {
-  const about = dotted(hit.label ?? origin(hit), hit.page && `p. ${hit.page}`, hit.heading || hit.title);
+  const about = dotted(
+    hit.label ?? origin(hit),
+    hit.page && `p. ${hit.page}`,
+    hit.section || hit.heading || placeOf(hit.title),
+  );
   const caveat = hit.caveat && h("span.caveat", {}, hit.caveat);
   const text = h(
     "span.stack",

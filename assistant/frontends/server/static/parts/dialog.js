@@ -41,3 +41,11 @@ export function notice(title, body) {
   const dialog = h("dialog.wide", { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.appendChild(dialog).showModal();
 }
+
+/** One of several, for a dialog's body. `labels` has the content of each value, and the first is chosen. */
+export function radios(labels) {
+  const option = ([value, label], place) =>
+    h("label.choice", {}, h("input", { type: "radio", name: "choice", value, checked: !place }), label);
+  const element = h("div.stack", { role: "radiogroup" }, Object.entries(labels).map(option));
+  return { element, value: () => element.querySelector(":checked").value };
+}

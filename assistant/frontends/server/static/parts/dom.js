@@ -21,6 +21,17 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** `html` is from the server's safe_html.py. Nothing else on this page is ever parsed as markup. */
+export function setProse(element, html) {
+  element.innerHTML = html;
+  return element;
+}
+
+/** In the order of the Tab key. A place in this list outlasts the drawing of a view again. */
+export function focusables(root) {
+  return [...root.querySelectorAll("a[href], button, input, textarea, summary")];
+}
+
 export function icon(name) {
   const namespace = "http://www.w3.org/2000/svg";
   const svg = document.createElementNS(namespace, "svg");
@@ -73,8 +84,12 @@ export function problem(text, ...actions) {
   return h("div.problem", { role: "alert" }, icon("alert"), h("p", {}, withCode(text)), actions);
 }
 
-export function warning(text) {
-  return h("p.warning", {}, icon("alert"), h("span", {}, withCode(text)));
+export function warning(text, action) {
+  return h("p.warning", {}, icon("alert"), h("span", {}, withCode(text), action && [" ", action]));
+}
+
+export function tryAgain(onclick) {
+  return h("button.button", { type: "button", onclick }, "Try again");
 }
 
 export function toast(text) {

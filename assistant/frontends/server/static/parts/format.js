@@ -3,6 +3,7 @@
 import { account } from "../state/account.js";
 
 const ORIGINS = { user: "You", assistant: "Assistant", tool: "Tool", document: "Document", web: "Web" };
+const UPLOAD_FOLDER = /(?<![^\s"'(])[^\s"'(]*memoranda-upload-\w+[/\\]+/g; // as in uploads.py
 
 export function day(at) {
   return at ? new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" }) : "Date unknown";
@@ -31,6 +32,16 @@ export function origin({ role, speaker, said_by = null }) {
 export function provenance(turn) {
   if (turn.label) return dotted(turn.label, turn.page && `p. ${turn.page}`);
   return dotted((turn.at || turn.role !== "document") && day(turn.at), origin(turn));
+}
+
+/** Without the folder in which the server held an upload, which means nothing to its sender. */
+export function withoutUploadFolder(text) {
+  return String(text).replace(UPLOAD_FOLDER, "");
+}
+
+/** Where a source was read, unless that is only a name inside memoranda. */
+export function placeOf(url) {
+  return url && !/^(library|memory):/.test(url) ? withoutUploadFolder(url).replace(/^(upload|tool|attached):/, "") : "";
 }
 
 export function dotted(...parts) {

@@ -1,6 +1,6 @@
 // A list that is loaded again whenever its query changes. Only the latest answer is shown.
 
-import { fill, problem } from "./dom.js";
+import { fill, focusables, problem, tryAgain } from "./dom.js";
 
 const TYPING_PAUSE = 300;
 
@@ -13,10 +13,17 @@ export function reloading(element, leaving, draw) {
     latest = new AbortController();
     const signal = AbortSignal.any([leaving, latest.signal]);
     try {
-      fill(element, await draw(signal));
+      const drawn = await draw(signal);
+      if (!signal.aborted) show(drawn);
     } catch (error) {
-      if (!signal.aborted) fill(element, problem(error.message));
+      if (!signal.aborted) show(problem(error.message, tryAgain(now)));
     }
+  }
+  /** The keyboard keeps its place, so after "Show more" it is on the first new row. */
+  function show(content) {
+    const place = focusables(element).indexOf(document.activeElement);
+    const controls = focusables(fill(element, content));
+    if (place >= 0) (controls[place] ?? controls.at(-1))?.focus({ preventScroll: true });
   }
   function soon() {
     clearTimeout(pause);

@@ -6,6 +6,7 @@ import { link } from "../state/address.js";
 import { h } from "./dom.js";
 
 const OPENING = 16; // letters by which a passage is looked for
+const PIECE = 10; // letters; fewer could be found anywhere by chance
 const UNSHOWN = /\]\([^)\s]*\)|^\s*\d+[.)] |^\s*```.*/gm; // a link's address, a list's numbers, a code block's language
 
 /** To a hit or a memory: in the library if it is from a paper, else in its session. */
@@ -19,17 +20,13 @@ export function quoteLink({ key, page, stored, quote }) {
   return key ? link("library", key, page, fingerprint(quote)) : link("chat", stored, null, fingerprint(quote));
 }
 
-/** Wraps the passage in `mark` elements, and returns them. */
-export function markPassage(root, print) {
-  const [length, opening, whole] = print.split("-").map((part) => parseInt(part, 36));
+/** Wraps the passage in `mark` elements, and returns them. `root` may be a printing of the text in `stored`. */
+export function markPassage(root, print, stored) {
   const { text, origins } = lettersIn(root);
-  const starts = [];
-  for (let at = 0; at < text.length; at++) {
-    if (hash(text.slice(at, at + Math.min(length, OPENING))) === opening) starts.push(at);
-  }
-  const start = starts.find((at) => hash(text.slice(at, at + length)) === whole) ?? starts[0];
-  if (start === undefined) return [];
-  const span = origins.slice(start, start + length);
+  const original = stored && lettersIn(stored).text;
+  const inOriginal = stored && find(print, original);
+  const ranges = inOriginal ? piecesOf(original.slice(...inOriginal), text) : [find(print, text) ?? [0, 0]];
+  const span = ranges.flatMap((range) => origins.slice(...range));
   return [...Map.groupBy(span, ({ node }) => node)].map(([node, letters]) => {
     const range = new Range();
     const formula = node.parentElement.closest("math");
@@ -44,12 +41,41 @@ export function markPassage(root, print) {
   });
 }
 
+/** The start and end of a fingerprint's passage in `text`. */
+function find(print, text) {
+  const [length, opening, whole] = print.split("-").map((part) => parseInt(part, 36));
+  const starts = [];
+  for (let at = 0; at < text.length; at++) {
+    if (hash(text.slice(at, at + Math.min(length, OPENING))) === opening) starts.push(at);
+  }
+  const start = starts.find((at) => hash(text.slice(at, at + length)) === whole) ?? starts[0];
+  return start === undefined ? null : [start, start + length];
+}
+
+/** In print a passage may be broken by a footnote, a line's number or a column's end, so its pieces are looked for. */
+function piecesOf(passage, text) {
+  const pieces = [];
+  for (let at = 0; at < passage.length;) {
+    let length = 0;
+    while (at + length < passage.length && text.includes(passage.slice(at, at + length + 1))) length++;
+    const isTelling = length >= Math.min(PIECE, passage.length);
+    if (isTelling) {
+      const piece = passage.slice(at, at + length);
+      const next = text.indexOf(piece, pieces.at(-1)?.[1]);
+      const start = next < 0 ? text.lastIndexOf(piece) : next;
+      pieces.push([start, start + length]);
+    }
+    at += isTelling ? length : 1;
+  }
+  return pieces;
+}
+
 /** A number's sign belongs to it. */
 function wordEnd(text, at) {
   return at + /^[%‰°]/.test(text.slice(at, at + 1));
 }
 
-function fingerprint(passage) {
+export function fingerprint(passage) {
   const text = folded(String(passage ?? ""));
   return text && [text.length, hash(text.slice(0, OPENING)), hash(text)].map((part) => part.toString(36)).join("-");
 }

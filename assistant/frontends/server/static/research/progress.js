@@ -2,8 +2,9 @@
 
 import { download, post } from "../api.js";
 import { fill, h, icon, problem } from "../parts/dom.js";
-import { count } from "../parts/format.js";
+import { count, listOf } from "../parts/format.js";
 import { menuButton } from "../parts/menu.js";
+import { Draft } from "../state/drafts.js";
 
 const ICONS = { waiting: "clock", started: "search", done: "check", failed: "alert" };
 const FORMATS = { Word: "docx", HTML: "html", Markdown: "md", BibTeX: "bib" };
@@ -17,17 +18,36 @@ export class Progress {
       this.#states = new Map(plan.questions.map((each) => [each, plan.answered.includes(each) ? "done" : "waiting"]));
     }
     if (type === "notice" && part) this.#states.set(part, state);
-    if (type !== "notice" || !part) return;
+    if (type === "notice" && part) this.#draw();
+  }
+
+  /** From the details of a stored research's turns. A plan replaces any before it. */
+  show(workings) {
+    for (const { research, questions } of workings) {
+      if (research === "plan") this.#states.clear();
+      for (const each of listOf(questions)) this.#states.set(String(each), "waiting");
+    }
+    for (const { question } of workings) if (this.#states.has(question)) this.#states.set(question, "done");
+    this.#draw();
+  }
+
+  #draw() {
     const row = ([question, state]) => h("li", { "data-state": state, title: state }, icon(ICONS[state]), question);
     fill(this.element, [...this.#states].map(row));
   }
 }
 
-export function planCard(run, { id, plan }) {
-  const field = h("textarea", { "aria-label": "Sub-questions, one a line", dir: "auto" }, plan.questions.join("\n"));
+export function planCard({ run, session }, { id, plan }) {
+  const draft = new Draft("plan", session); // it outlasts this run too, which is called off if it waits too long
+  const oninput = () => draft.update({ text: field.value });
+  const named = { "aria-label": "Sub-questions, one a line", dir: "auto" };
+  const field = h("textarea", { ...named, oninput }, draft.fields.text ?? plan.questions.join("\n"));
   const trouble = h("div.trouble");
   const steer = (questions) =>
-    post(`/runs/${run}/plans/${id}`, { questions }).catch((error) => fill(trouble, problem(error.message)));
+    post(`/runs/${run}/plans/${id}`, { questions }).then(
+      () => draft.discard(),
+      (error) => fill(trouble, problem(error.message)),
+    );
   const written = () =>
     field.value
       .split("\n")

@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { notice } from "../parts/dialog.js";
 import { fill, h, icon, problem } from "../parts/dom.js";
-import { listOf } from "../parts/format.js";
+import { dotted, listOf, placeOf } from "../parts/format.js";
 
 const STATUSES = { present: "Still there", changed: "No longer in the source", unreachable: "Couldn't be reached" };
 
@@ -25,7 +25,7 @@ async function recheck(session) {
   }
 }
 
-function row({ url, quote, status, detail, retracted }) {
+function row({ url, quote, status, detail, retracted, label }) {
   const fine = status === "present" && !retracted;
   const words = retracted ? `Retracted. ${STATUSES[status]}` : STATUSES[status];
   const verdict = h(fine ? "p.verdict" : "p.verdict.unverified", {}, icon(fine ? "check" : "alert"), words);
@@ -34,7 +34,7 @@ function row({ url, quote, status, detail, retracted }) {
     {},
     verdict,
     h("blockquote", { dir: "auto" }, quote),
-    h("p.meta", {}, url),
+    h("p.meta", {}, dotted(label, placeOf(url))),
     detail && h("p.meta", {}, detail),
   );
 }

@@ -1,11 +1,12 @@
 // Evidence tables: a row for each paper, and in each cell a value that opens its quote.
 
 import { download, get } from "../api.js";
-import { openQuotes } from "../chat/citations.js";
+import { openQuotes, standingOf } from "../chat/citations.js";
 import { Run } from "../chat/run.js";
 import { Status } from "../chat/status.js";
-import { scopeField } from "../library/scope.js";
-import { fill, h, hasKeyboard, icon, problem, settling, warning } from "../parts/dom.js";
+import { Scope } from "../library/scope.js";
+import { advice } from "../memory/indexing.js";
+import { fill, h, hasKeyboard, icon, problem, settling } from "../parts/dom.js";
 import { count } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
 import { menuButton } from "../parts/menu.js";
@@ -19,6 +20,7 @@ const ABOUT =
 
 export async function tablesView(leaving) {
   const tables = new Tables(leaving);
+  await tables.scope.dropRemoved({ afresh: false });
   await tables.load.now();
   tables.rejoin();
   return tables.element;
@@ -37,6 +39,7 @@ class Tables {
   constructor(leaving) {
     this.#leaving = leaving;
     this.load = reloading(this.#results, leaving, (signal) => this.#draw(signal));
+    this.scope = new Scope(this.#draft, this.load.now);
     const oninput = () => {
       this.#draft.update({ text: field.value });
       this.load.soon();
@@ -50,12 +53,13 @@ class Tables {
       { ...named, required: true, "data-focus": hasKeyboard(), oninput },
       this.#draft.fields.text,
     );
-    const onsubmit = (event) => {
+    const onsubmit = async (event) => {
       event.preventDefault();
+      if ((await this.scope.dropRemoved()) || this.#run) return;
       if (!this.#wanted.within.length) fill(this.#notes, problem("Choose the papers first."));
       else this.#watch(Run.start(leaving, "/tabulate", this.#wanted));
     };
-    const options = h("div.options", {}, scopeField(this.#draft, this.load.now), this.#action);
+    const options = h("div.options", {}, this.scope.field(), this.#action);
     const form = h("form.request", { onsubmit }, field, options, this.#status.element, this.#notes);
     this.element = h("section.page.broad", {}, h("h1", {}, "Tables"), h("p.lead", {}, ABOUT), form, this.#results);
     fill(this.#action, this.#button());
@@ -94,7 +98,7 @@ class Tables {
       for await (const event of run.events()) {
         if (event.type === "started") this.#draft.update({ run: event.run });
         if (event.row) this.load.soon();
-        if (event.type === "answered") fill(this.#notes, event.result.warnings.map(warning));
+        if (event.type === "answered") fill(this.#notes, event.result.warnings.map(advice));
         this.#status.apply(event);
       }
     } catch (error) {
@@ -157,13 +161,12 @@ function tableRow(row, columns) {
   );
 }
 
-function cell({ key, label, title }, { value, quote, page, verified, note }) {
+function cell({ key, label, title }, given) {
+  const { value, quote, page, note } = given;
   if (value === null) return h("span.meta", { title: "Not asked yet" }, "–");
   if (!quote && !note) return h("span.meta", {}, value);
-  const onclick = (event) => openQuotes(event.currentTarget, [{ key, label, title, quote, page, verified }]);
-  const mark = h("span.marker", {}, verified ? (page ? `p. ${page}` : "✓") : "unverified");
-  return [
-    h(verified ? "button.cell" : "button.cell.unverified", { onclick }, value, mark),
-    note && h("p.meta", {}, note),
-  ];
+  const onclick = (event) => openQuotes(event.currentTarget, [{ key, label, title, ...given }]);
+  const standing = standingOf(given);
+  const words = { verified: page ? `p. ${page}` : "✓", figure: `figure, p. ${page}` }[standing] ?? standing;
+  return [h(`button.cell.${standing}`, { onclick }, value, h("span.marker", {}, words)), note && h("p.meta", {}, note)];
 }

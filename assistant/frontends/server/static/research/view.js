@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { researchChat } from "../chat/view.js";
-import { scopeField } from "../library/scope.js";
+import { Scope } from "../library/scope.js";
 import { sessionRow } from "../memory/timeline.js";
 import { fill, h, hasKeyboard, tabs } from "../parts/dom.js";
 import { Draft } from "../state/drafts.js";
@@ -28,18 +28,16 @@ export async function researchView(signal) {
     draft.update({ depth });
     showDepths().querySelector("[aria-pressed=true]").focus();
   };
-  const onsubmit = (event) => {
+  const scope = new Scope(draft);
+  scope.dropRemoved({ afresh: false });
+  const onsubmit = async (event) => {
     event.preventDefault();
+    if ((await scope.dropRemoved()) || !page.isConnected) return;
     const { depth, within } = draft.fields;
     researchChat(signal, page, { topic: field.value, depth, within }, () => draft.update({ text: "" }));
   };
   const start = h("button.button.primary", {}, "Make a plan");
-  const form = h(
-    "form.request.writes",
-    { onsubmit },
-    field,
-    h("div.options", {}, scopeField(draft), showDepths(), start),
-  );
+  const form = h("form.request.writes", { onsubmit }, field, h("div.options", {}, scope.field(), showDepths(), start));
   const list = earlier.length && [h("h2.label", {}, "Earlier research"), earlier.map(sessionRow)];
   const page = h("section.page", {}, h("h1", {}, "Research"), h("p.lead", {}, ABOUT), form, list);
   return page;

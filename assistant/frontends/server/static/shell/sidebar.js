@@ -5,14 +5,16 @@ import { fill, h } from "../parts/dom.js";
 import { dotted } from "../parts/format.js";
 import { account, refreshAccount } from "../state/account.js";
 import { link, project, viewParts } from "../state/address.js";
-import { signOut } from "./lock.js";
+import { signOut } from "../state/token.js";
 import { showProject } from "./projects.js";
+import { isAwaited, watchRuns } from "./waiting.js";
 
 const RECENT = 12;
 const recent = document.getElementById("recent");
 let latest = new AbortController();
 
 document.getElementById("sign-out").addEventListener("click", signOut);
+addEventListener("awaited", retitle);
 
 /** What needs no server is shown at once. If the rest can't be had, the view says why. */
 export async function refreshSidebar() {
@@ -22,6 +24,7 @@ export async function refreshSidebar() {
   showAccount();
   showProject();
   markCurrent();
+  watchRuns();
   const [sessions] = await Promise.allSettled([get("/sessions", { limit: RECENT }, signal), refreshAccount()]);
   if (!sessions.value || signal.aborted) return;
   const links = sessions.value.map(({ id, title }) => h("a", { href: link("chat", id), title }, title || "Untitled"));
@@ -32,7 +35,12 @@ export async function refreshSidebar() {
 export function retitle() {
   const main = document.getElementById("main");
   const name = main.querySelector("[data-title]")?.dataset.title ?? main.querySelector("h1, h2")?.textContent;
-  document.title = dotted(name, !document.body.classList.contains("locked") && project(), "memoranda");
+  document.title = dotted(
+    isAwaited() && "Waiting for you",
+    name,
+    !document.body.classList.contains("locked") && project(),
+    "memoranda",
+  );
 }
 
 function showAccount() {

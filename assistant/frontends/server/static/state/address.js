@@ -37,12 +37,16 @@ export function redraw() {
 
 /** A name for this entry of the history, which is the same when the user comes back to it. */
 export function visit() {
-  if (!history.state) history.replaceState(Math.random(), "");
-  return history.state;
+  return history.state?.visit;
 }
 
-/** For what a view keeps between visits, such as a query. Returns a function that gives this project's own. */
-export function perProject(make) {
-  const kept = new Map();
-  return () => kept.get(project()) ?? kept.set(project(), make()).get(project());
+/** A page can't delete its history. So each entry is marked with its `owner`, and is blanked when another comes to it. */
+export function claimVisit(owner) {
+  if (history.state?.owner && history.state.owner !== owner) history.replaceState(null, "", "/");
+  if (owner && !history.state?.owner) history.replaceState({ owner, visit: Math.random() }, "");
 }
+
+// The list under the Back button shows the title that each entry had when it was left.
+globalThis.navigation?.addEventListener("navigate", ({ navigationType, downloadRequest }) => {
+  if (navigationType !== "replace" && downloadRequest === null) document.title = "memoranda";
+});

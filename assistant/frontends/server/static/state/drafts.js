@@ -59,9 +59,11 @@ export function openWith(view, fields) {
   go(link(view));
 }
 
-export function discardDrafts() {
-  for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) localStorage.removeItem(key);
-  attached.clear();
+/** Those of someone whose token was replaced without their signing out. */
+export function discardOthersDrafts() {
+  for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
+    if (JSON.parse(key.slice(PREFIX.length))[0] !== account().name) localStorage.removeItem(key);
+  }
 }
 
 addEventListener("beforeunload", (event) => attached.size && event.preventDefault());
