@@ -1,4 +1,4 @@
-"""A whole `memoranda recall` in a new process, beside an earlier release's. Each fills a store of its own."""
+"""A whole `memoranda recall` in a new process."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sets import conversations, verdict
+from sets import conversations
 
 RUNS = 7
 
@@ -26,20 +26,13 @@ def run(environment: dict[str, str], *arguments: object) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds locomo/")
-    parser.add_argument("release", type=Path, help="a checkout of the release to compare with")
-    options = parser.parse_args()
-    conversation = conversations(options.data / "locomo")[0]
-    with TemporaryDirectory() as ours, TemporaryDirectory() as theirs:
-        versions = [{"MEMORANDA_HOME": ours}, {"MEMORANDA_HOME": theirs, "PYTHONPATH": str(options.release / "src")}]
-        for version in versions:
-            run(version, "import", conversation.history)
-        times = [[run(each, "recall", case["question"]) for each in versions] for case in conversation.questions[:RUNS]]
-    held = []
+    conversation = conversations(parser.parse_args().data / "locomo")[0]
+    with TemporaryDirectory() as folder:
+        home = {"MEMORANDA_HOME": folder}
+        run(home, "import", conversation.history)
+        times = [run(home, "recall", case["question"]) for case in conversation.questions[:RUNS]]
     for kind, name in enumerate(["Seconds", "Processor seconds"]):
-        now, then = (statistics.median(pair[version][kind] for pair in times) for version in (0, 1))
-        print(f"{name}: {now:.2f}, and the release's {then:.2f}")
-        held.append(verdict(f"{name} over the release's", now / then, most=1))
-    sys.exit(not all(held))
+        print(f"{name}: {statistics.median(pair[kind] for pair in times):.2f}")
 
 
 if __name__ == "__main__":

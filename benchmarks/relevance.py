@@ -2,11 +2,12 @@
 
 import argparse
 import statistics
+import sys
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sets import conversations
+from sets import conversations, verdict
 
 from memoranda import Memory
 
@@ -20,6 +21,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds locomo/, beam/ and languages/")
     parser.add_argument("--stores", type=Path, help="keep the stores here, as recall.py does")
     options = parser.parse_args()
+    met = []
     with TemporaryDirectory() as scratch:
         for name, other in STRANGERS.items():
             strange = [case["question"] for case in conversations(options.data / other)[0].questions[:40]]
@@ -32,11 +34,11 @@ def main() -> None:
                         hits = memory.recall(case["question"], EVERYTHING, now, relevant_only=True, limit=100)
                         kept.append(any(hit.ref in case["evidence"] for hit in hits))
                     intruding += [len(memory.recall(question, relevant_only=True)) for question in strange]
-            print(
-                f"{name}: some evidence is kept for {100 * statistics.mean(kept):.1f}% of its questions; of others,",
-                f"{100 * intruding.count(0) / len(intruding):.0f}% get no hit, and the mean is",
-                f"{statistics.mean(intruding):.1f} hits",
-            )
+            met += [
+                verdict(f"{name}: own questions that keep some evidence, %", 100 * statistics.mean(kept), least=94),
+                verdict(f"{name}: other questions with a hit, %", 100 * statistics.mean(map(bool, intruding)), most=10),
+            ]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

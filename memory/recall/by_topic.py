@@ -64,7 +64,7 @@ class TopicSearch:
         if leading := leading_documents(catalog, ranking, topic.documents):
             usual = usual_words(topic.text, topic.wanted)
             close = CloseReading(
-                topic.wanted, self.keywords.match(tx, catalog, f"{topic.text} {usual}") if usual else matches, meaning
+                topic, self.keywords.match(tx, catalog, f"{topic.text} {usual}") if usual else matches, meaning
             )
             places = np.union1d(places, close.passages(leading, allowed))
             ranking = ranked(places, wider)

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from memoranda.evidence.passage import Passage
-from memoranda.evidence.wanted import Wanted
 from memoranda.evidence.weighing import Candidates, weighed
 from memoranda.memory.recall.keywords import Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
 from memoranda.memory.recall.rank import Ranking
+from memoranda.memory.recall.topic import Topic
 
 _MOST_READ, _MOST_ASKED_FOR = 3, 12  # documents
 _WITHIN_REACH = 3.0  # points below the best document
 _MOST_PASSAGES = 600  # of a longer document, only those that the indexes proposed are weighed
 _BEHIND = 0.7  # what a document loses again, for each point that it lies behind the best
+_KEPT: tuple[str, ...] = ("phrase", "repeat")  # parts of the first score that still count
 _LIKELY = 3  # passages of a related document that count as related, in whatever words
 _FURTHER = 0.7  # times the logarithm of a passage's place in its document, which leaves room for notes and chats
 
@@ -35,7 +36,7 @@ def leading_documents(catalog: Catalog, first: Ranking, asked_for: tuple[int, ..
 
 @dataclass(frozen=True)
 class CloseReading:
-    wanted: Wanted
+    topic: Topic
     matches: Matches
     meaning: Meaning
 
@@ -53,7 +54,7 @@ class CloseReading:
         catalog, parts = self.meaning.catalog, ranking.parts
         sessions, written = catalog.sessions[ranking.places], ~catalog.spoken[ranking.places]
         top, behind = max(leading.values()), 0 if widely else _BEHIND
-        kept = {name: parts.pop(name) for name in ("phrase", "repeat") if name in parts}
+        kept = {name: parts.pop(name) for name in _KEPT if name in parts}
         read = written & np.isin(sessions, list(leading))
         others = written & ~read
         lost = behind * np.maximum(top - ranking.scores(), 0) * others
@@ -63,10 +64,12 @@ class CloseReading:
         orders = []
         for session, score in leading.items():
             own = np.flatnonzero(read & (sessions == session))
-            weights = weighed(self.wanted, self._candidates(ranking.places[own], ranking.vectors[own]))
+            weights = weighed(
+                self.topic.text, self.topic.wanted, self._candidates(ranking.places[own], ranking.vectors[own])
+            )
             for name, part in weights.items():
                 parts.setdefault(name, np.zeros(len(read)))[own] = part
-            evidence = sum(weights.values()) + (kept["phrase"][own] if "phrase" in kept else 0)
+            evidence = np.sum(list(weights.values()), axis=0) + (kept["phrase"][own] if "phrase" in kept else 0)
             order = np.argsort(-evidence, kind="stable")
             ranking.related[own[order[:_LIKELY]]] |= ranking.related[own].any()
             orders.append((own[order], evidence[order] - evidence.max()))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memoranda.memory.recall import relevance
 from memoranda.memory.recall.keywords import Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
+from memoranda.memory.recall.relevance import SURE_SHARE, Likeness
 from memoranda.memory.recall.topic import Topic
 from memoranda.memory.vectors.embedder import Vectors
 
@@ -91,16 +91,16 @@ def rank(
     # What only repeats memory must not crowd out its source.
     parts["repeat"] = -0.6 * np.maximum(sum(parts.values()), 1) * (rows["echo"] | rows["lookback"])
 
-    related, spoken = np.zeros(len(places), np.bool_), int(np.count_nonzero(allowed & catalog.spoken))
-    for among, size, known in (
-        (rows["spoken"] & ~rows["lookback"], spoken, topic.of_the_conversation),
-        (~rows["spoken"] & catalog.telling[places], int(np.count_nonzero(allowed)) - spoken, False),
-    ):
-        related[among] = relevance.related(
-            close[among], shares.sum(axis=0)[among], terms=len(shares), size=size, known=known
-        )
+    related, share = np.zeros(len(places), np.bool_), shares.sum(axis=0)
+    said, written = rows["spoken"] & ~rows["lookback"], ~rows["spoken"] & catalog.telling[places]
+    size = int(np.count_nonzero(allowed & catalog.spoken))
+    related[said] = Likeness(close[said], share[said], len(shares), size).in_conversations(
+        known=topic.of_the_conversation
+    )
+    likeness = Likeness(close[written], share[written], len(shares), int(np.count_nonzero(allowed)) - size)
+    related[written] = likeness.in_documents(rows["session"][written], wary=topic.elsewhere)
     # A byline or a reference is found only by its very words.
-    related |= ~catalog.telling[places] & (shares.sum(axis=0) >= relevance.SURE_SHARE)
+    related |= ~catalog.telling[places] & (share >= SURE_SHARE) & (len(shares) > 2 or topic.wanted == "credit")
     replies = np.append(related & rows["by_user"], False)[around[0]] & ~rows["by_user"]
     return Ranking(places, parts, related | replies, vectors)
 

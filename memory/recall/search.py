@@ -57,7 +57,7 @@ class Recaller:
         named = [name for name in named if query.text[name.start : name.end] not in people]
         reading = _reading(query, with_names_quoted(query.text, named))  # the year of "Soler 2014" is no time
         topic = about_documents(reading.topic, query.text, named) or read_topic(reading.topic, speakers)
-        topic = replace(topic, wanted=wanted_by(without_names(query.text, named)))
+        topic = replace(topic, wanted=wanted_by(without_names(query.text, named)), elsewhere=query.about == ())
         if not named and not reading.looks_back:
             topic = _under_discussion(query, topic, documents)
         warnings = [reading.warning] if reading.warning else []

@@ -22,6 +22,7 @@ _ACROSS = re.compile(
     r"(?:studien|artikel|arbeiten|articles|études|estudios|artículos|artigos|estudos|статьи|работы)|哪些(?:论文|文章|研究)",
     re.IGNORECASE,
 )
+_OF_THE_LIBRARY = re.compile(r"(?i)^(?:which|do any|how many) of (?:my|our|the|these) (?:papers|articles|studies) ")
 _FIRST_PERSON = re.compile(r"\b(?:i|my|mine|myself)\b|我(?![们們])", re.IGNORECASE)
 _TELLING = "sa[iy]|t[eo]l[ld]|g[ai]ve|wr[io]te|suggest|recommend|mention|advi[sc]|explain|propos"
 _SECOND_PERSON = re.compile(rf"\byour? (?:\w+ ){{0,2}}?(?:{_TELLING})|你", re.IGNORECASE)
@@ -41,6 +42,7 @@ class Topic:
     names: str = ""  # the words that named them
     in_view: tuple[int, ...] = ()  # those under discussion, which it may or may not be about
     wanted: Wanted = ""
+    elsewhere: bool = False  # what is under discussion is not in the library
 
     @property
     def of_the_conversation(self) -> bool:
@@ -98,6 +100,8 @@ def read_topic(query: str, speakers: Iterable[str]) -> Topic:
                 named.append(speaker)
     if named:
         return Topic(" ".join(text.split()) if content_words(text) else query, tuple(named))
+    if (frame := _OF_THE_LIBRARY.search(query)) and not FILLER.issuperset(content_words(query[frame.end() :])):
+        return Topic(query[frame.end() :])  # left in, "papers" finds the papers that are about papers
     if _SECOND_PERSON.search(query):
         return Topic(query, role="assistant")
     if _FIRST_PERSON.search(query):

@@ -56,3 +56,9 @@ def test_questions_share_a_budget_and_passages_keep_their_order():
 def test_a_question_without_words_or_a_document_without_text():
     assert len(ranked("?", passages_of(PAGES))) == len(passages_of(PAGES))
     assert select(["yield"], [Page(" ")], 100) == []
+
+
+def test_a_table_is_found_by_its_number():
+    tables = "".join(f"\n\nTable {n}. Plots.\n\n| Plot | t |\n|---|---|\n| p | {3 - n} |" for n in (1, 2))
+    passages = passages_of([Page(f"Table 2 shows what table 1 does, and table 2 more.{tables}")])
+    assert ranked("What is in table 2?", passages)[0].text.startswith("Table 2. Plots.")

@@ -95,7 +95,7 @@ def _with_title_page(texts: Sequence[str], placed: list[Placed]) -> list[Placed]
             if (label := _LABEL.match(text)) and (named := kind_of(label[1])) in ("abstract", "back"):
                 placed[at] = replace(each, section=label[1], kind=named, abstract=named == "abstract")
                 kinds.add(named)
-            elif _is_small_print(text, opening):
+            elif _is_small_print(text, opening or (each.abstract and placed[at - 1].kind == "front")):
                 placed[at] = replace(each, section="", kind="front", abstract=False)
             elif opening and "abstract" not in kinds and read < _LONGEST_ABSTRACT:
                 placed[at] = replace(each, section="", kind="abstract", abstract=True)

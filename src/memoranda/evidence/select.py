@@ -38,7 +38,7 @@ def ranked(question: str, passages: Sequence[Passage]) -> list[Passage]:
         np.zeros(len(passages)),
         lambda chosen: [passages[at] for at in chosen],
     )
-    scores = np.sum(list(weighed(wanted, candidates).values()), axis=0)
+    scores = np.sum(list(weighed(question, wanted, candidates).values()), axis=0)
     return [passages[at] for at in np.argsort(-scores, kind="stable")]
 
 

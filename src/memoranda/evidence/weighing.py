@@ -30,6 +30,7 @@ class Weights:
     sentence: float = 3.0
     heading: float = 1.0
     signs: float = 1.5
+    caption: float = 6.0  # for the table or figure that a question names
 
 
 WEIGHTS = Weights()
@@ -56,6 +57,7 @@ _SIGNS: dict[Wanted, re.Pattern[str]] = {
     "definition": re.compile(r"(?i)defin|\brefers? to|\bis (?:an?|the) |known as|\bcall|denote|stands for|是指"),
 }
 _IN_AN_OVERVIEW = 0.4  # what is left of the weight of words and meaning
+_LABEL = re.compile(r"(?i)\b(tab|fig)[a-z]{0,4}\.? ?([a-z]?\d+|[ivx]+)\b")
 _SHORTLIST = 24  # passages whose sentences are read
 
 
@@ -72,7 +74,7 @@ class Candidates:
     read: Callable[[list[int]], Sequence[Passage]]
 
 
-def weighed(wanted: Wanted, candidates: Candidates) -> dict[str, Scores]:
+def weighed(question: str, wanted: Wanted, candidates: Candidates) -> dict[str, Scores]:
     """The parts of each passage's score."""
     count, held = len(candidates.kinds), np.count_nonzero(candidates.strengths, axis=1)
     rarities = np.array([bm25.rarity(holding, count) * (holding > 0) for holding in held.tolist()])
@@ -87,14 +89,21 @@ def weighed(wanted: Wanted, candidates: Candidates) -> dict[str, Scores]:
         "section": _by_place(wanted, candidates),
     }
     shortlist = np.argsort(-sum(parts.values()), kind="stable")[:_SHORTLIST].tolist()
-    share_of, read = dict(zip(candidates.terms, shares.tolist(), strict=True)), np.zeros((3, count))
+    share_of, read = dict(zip(candidates.terms, shares.tolist(), strict=True)), np.zeros((4, count))
+    called = {_called(label) for label in _LABEL.finditer(question)}
     for at, passage in zip(shortlist, candidates.read(shortlist), strict=True):
-        read[:, at] = _read(passage, share_of, _SIGNS.get(wanted))
+        label = _LABEL.search(passage.context or passage.text) if passage.block in ("table", "caption") else None
+        read[:, at] = *_read(passage, share_of, _SIGNS.get(wanted)), bool(label and _called(label) in called)
     return parts | {
         "sentence": WEIGHTS.sentence * read[0],
         "heading": WEIGHTS.heading * read[1],
         "signs": WEIGHTS.signs * read[2],
+        "caption": WEIGHTS.caption * read[3],
     }
+
+
+def _called(label: re.Match[str]) -> tuple[str, str]:
+    return label[1].lower(), label[2].lower()
 
 
 def _by_place(wanted: Wanted, candidates: Candidates) -> Scores:
