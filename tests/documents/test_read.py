@@ -170,3 +170,8 @@ def test_a_zip_bomb_is_refused_unopened(monkeypatch, part):
 
 def test_control_characters_in_html_harm_nothing():
     assert html_text("<p>a\x0cb&#1;<del>x</del>c</p><h2>d&#2;</h2>") == "a b c\n\n## d"
+
+
+def test_headings_stay_in_a_page_that_marks_no_article():
+    text = html_text(f"<h1>Weirs</h1><h2>Night</h2>{ARTICLE}<h2>Day</h2><h3>Flows</h3>{TABLE}{ARTICLE}")
+    assert text.startswith("# Weirs\n\n## Night\n\nGauge 0") and "\n\n## Day\n\n### Flows\n\n| Site" in text

@@ -60,7 +60,7 @@ def _office(element: etree._Element) -> str:
         case "func":
             return f"{part['fName']}{'' if part['e'].startswith('(') else ' '}{part['e']}"
         case "acc":
-            return _term(part["e"]) + option("chr", "\u0302")
+            return _term(part["e"]) + _ACCENTS.get(mark := option("chr", "^"), mark)
         case "bar":
             return _term(part["e"]) + "\u0304"
         case "mr":
@@ -130,4 +130,4 @@ def _term(text: str) -> str:
 
 def _tidy(text: str) -> str:
     text = _LETTER_STYLES.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text.translate(_INVISIBLE))
-    return " ".join(re.sub(rf"(?<=[\w)]){_END}++(?=[\w(√])", " ", text).replace(_END, "").split())
+    return " ".join(re.sub(rf"(?<=[\w)]){_END}++(?=[\w(√∑∏∫])", " ", text).replace(_END, "").split())

@@ -4,6 +4,7 @@ import copy
 import re
 import secrets
 import warnings
+from collections import defaultdict, deque
 from urllib.parse import urldefrag, urljoin
 
 from lxml import html
@@ -15,6 +16,7 @@ from memoranda.documents.reference import Author, Reference, bare_arxiv
 from memoranda.errors import InputError
 
 _ARTICLE_CHARACTERS = 300  # with less, trafilatura has nothing to tell an article by
+_TELLING_CHARACTERS = 40
 _FROM_TRAFILATURA = {"head": "p", "list": "ul", "item": "li", "lb": "br", "quote": "blockquote", "ab": "p"}
 
 # Importing trafilatura warns of a proxy library that only its own fetcher needs.
@@ -32,10 +34,9 @@ def read_html(source: str, url: str) -> Document:
     mark_up(page)
     tops = [heading.text for heading in page.iter(HEADINGS[0]) if heading.text]
     text = _main_text(page)
-    if len(text) < _ARTICLE_CHARACTERS:
-        drop(page.xpath("//nav | //footer"))
-        text = plain_text(page)
-    elif len(tops) == 1 and tops[0] not in text:  # it often stands outside the article
+    drop(page.xpath("//nav | //footer"))
+    text = _with_headings(text, page) if len(text) >= _ARTICLE_CHARACTERS else plain_text(page)
+    if len(tops) == 1 and tops[0] not in text:  # it often stands outside the article
         text = f"{tops[0]}\n\n{text}"
     if scripted and (not text or (len(text) < 100 and re.search(r"javascript|^loading", text, re.I))):
         raise InputError("needs JavaScript to show its text.")
@@ -64,6 +65,25 @@ def _main_text(page: html.HtmlElement) -> str:
     text = "\n\n".join(map(plain_text, parts))
     pieces = re.split(rf"{mark}x(\d+)x.*?{mark}y", text)
     return "\n\n".join(filter(None, (kept[int(piece)] if at % 2 else piece.strip() for at, piece in enumerate(pieces))))
+
+
+def _with_headings(text: str, page: html.HtmlElement) -> str:
+    """Where it finds no element for the article, trafilatura keeps paragraphs alone. Each gets its headings back."""
+    blocks = text.split("\n\n")
+    headings = {heading.text for heading in page.iter(*HEADINGS)} - {*blocks}
+    above: defaultdict[str, deque[list[str]]] = defaultdict(deque)  # by a block's start, each time that it comes
+    waiting: list[str] = []
+    for block in plain_text(page).split("\n\n"):
+        if block in headings:
+            waiting.append(block)
+        else:
+            above[block[:_TELLING_CHARACTERS]].append(waiting)
+            waiting = []
+    restored: list[str] = []
+    for block in blocks:
+        lost = above[block[:_TELLING_CHARACTERS]]
+        restored += [*(lost.popleft() if lost else ()), block]
+    return "\n\n".join(restored)
 
 
 def _tags(page: html.HtmlElement) -> dict[str, list[str]]:

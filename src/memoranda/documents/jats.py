@@ -116,7 +116,7 @@ def _is_raised(link: etree._Element) -> bool:
     """Publishers leave it to their style sheets to raise a note's mark, which would otherwise join a number."""
     previous = link.getprevious()
     before = (link.getparent().text if previous is None else previous.tail) or ""
-    touches = before[-1:].isalnum() or before.endswith((".", "%", ")"))
+    touches = before[-1:].isalnum() or before.endswith((".", ",", "%", ")"))
     return link.get("ref-type") in ("bibr", "fn", "table-fn") and touches and not link.xpath("sup | ancestor::sup")
 
 

@@ -5,6 +5,7 @@ import re
 from lxml import etree, html
 
 from memoranda.documents.formulas import mathml
+from memoranda.documents.office.numbering import numeral
 from memoranda.documents.package import local_name, whole_number
 from memoranda.documents.superscript import raised
 from memoranda.documents.tables import Cell, laid_out, pipe_table
@@ -20,6 +21,7 @@ _HIDING_STYLE = re.compile(
 )
 _PARAGRAPHS = {"p", *HEADINGS, "pre", "blockquote", "table", "ul", "ol", "dl", "hr"}
 _LINES = {"div", "li", "tr", "dt", "dd", "section", "article", "header", "main", "caption", "figcaption", "summary"}
+_LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml reads them, but won't be given them
 _LAYOUT_CHARACTERS = 2000  # in a cell of several paragraphs, which then holds the page and not a value
@@ -63,7 +65,7 @@ def mark_up(root: html.HtmlElement) -> None:
     for element in reversed(list(root.iter(etree.Element))):  # so each comes after all that it holds
         if local_name(element) == "math":
             _replace(element, "span", mathml(element))
-        elif element.tag == "sup":
+        elif element.tag == "sup" or _is_note_mark(element):
             _replace(element, "span", raised("".join(element.itertext())))
         elif element.tag == "pre":
             code = plain_text(element, strip="\n")
@@ -116,6 +118,12 @@ def _only_wraps_formula(element: html.HtmlElement) -> bool:
     return wraps and "mathml" in element.get("class", "") and not f"{element.text or ''}{element[0].tail or ''}".strip()
 
 
+def _is_note_mark(element: html.HtmlElement) -> bool:
+    """An e-book leaves it to the reading device to raise one."""
+    is_link = element.tag == "a" and "noteref" in (element.get("epub:type") or element.get("role") or "")
+    return is_link and element.text_content().isdecimal()
+
+
 def _replace(element: html.HtmlElement, tag: str, text: str) -> None:
     element.clear(keep_tail=True)
     element.tag, element.text = tag, text
@@ -138,7 +146,7 @@ def _number(items: html.HtmlElement) -> None:
             first = first[0]
         opens_block = not (first.text or "").strip() and len(first) and first[0].tag in _PARAGRAPHS
         if not opens_block and any(map(str.strip, item.itertext())):
-            mark = f"{number}." if items.tag == "ol" else "-"
+            mark = f"{numeral(number, _LIST_TYPES.get(items.get('type'), 'decimal'))}." if items.tag == "ol" else "-"
             first.text = f"{mark} {first.text or ''}"
         number += 1
 
