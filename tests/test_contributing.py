@@ -10,7 +10,7 @@ import pytest
 from memoranda import Assistant, Memory
 from memoranda.assistant import models
 from memoranda.memory.importers import detect
-from memoranda.memory.vectors import embedder
+from memoranda.memory.vectors import loading
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_model(examples, monkeypatch):
 
 
 def test_an_embedder(examples, monkeypatch):
-    monkeypatch.setitem(embedder._PROVIDERS, "letters", examples.LetterEmbedder)
+    monkeypatch.setitem(loading._PROVIDERS, "letters", examples.LetterEmbedder)
     with Memory(embedder="letters:a-z") as memory:
         memory.add("silent")
         memory.add("buzzword")
