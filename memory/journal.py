@@ -14,7 +14,7 @@ from memoranda.memory.citations.current import Current
 from memoranda.memory.facts import versions
 from memoranda.memory.facts.caveats import with_caveats
 from memoranda.memory.facts.claims import add_claims
-from memoranda.memory.record.facts import Claim, ProposedFact
+from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
 from memoranda.memory.summaries import drop_removed_facts, long_term_summary, summarise
@@ -24,7 +24,7 @@ from memoranda.text.clean import storable
 from memoranda.text.jsonable import strings_in
 from memoranda.text.words import content_words
 
-__all__ = ["Claim", "ForgottenError", "Journal", "ProposedFact", "new_session_id"]
+__all__ = ["ForgottenError", "Journal", "ProposedFact", "new_session_id"]
 
 NOTES = "notes"  # the session of turns that were given none
 _EMBEDDED_AFTER_A_RUN = 300  # passages; the rest of a long source waits for later runs

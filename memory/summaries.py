@@ -79,7 +79,7 @@ def _removed_facts(tx: Transaction, session_id: str) -> Callable[[str], bool]:
     return lambda text: any(restates(text, fact, subject, on_topic=here) for fact, subject, here in removed)
 
 
-def long_term_summary(tx: Transaction, budget: int, cited_now: Callable[[Sequence[Fact]], list[Fact]] = list) -> str:
+def long_term_summary(tx: Transaction, budget: int, cited_now: Callable[[Sequence[Fact]], list[Fact]]) -> str:
     """Composed afresh each time, so it can't drift, keep forgotten text, or be lost to a second writer.
 
     `cited_now` brings the facts' citations up to date.

@@ -8,7 +8,7 @@ from memoranda.memory.forgetting.copies import Copies, Run
 from memoranda.memory.forgetting.cuts import cuts_of
 from memoranda.memory.forgetting.matching import Needle
 from memoranda.memory.forgetting.pointers import Pointers
-from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id, stand_in
+from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id, stand_in, without_pictures
 from memoranda.memory.keeper import Cut
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn, unknown
@@ -35,6 +35,14 @@ class Plan:
     def redact(self, turn: Turn, holds: Holds, in_name: Holds | None = None) -> None:
         if (clean := redacted(turn, holds, in_name)) != turn:
             self.redacted[turn.id] = clean
+
+    def drop_pictures(self, tx: Transaction) -> None:
+        """Code that opened a document's original may have drawn its pages, where no text is found."""
+        losing = {turn.session for turn in (*self.turns.values(), *(cut.turn for cut in self.cuts.values()))}
+        for turn in tx.turns.with_detail("opened") if losing else ():
+            if turn.id not in self.turns and not losing.isdisjoint(strings_in(turn.details.get("opened"))):
+                clean = without_pictures(self.redacted.get(turn.id, turn))
+                self.redacted |= {turn.id: clean} if clean != turn else {}
 
     def only(self, ids: Collection[str]) -> "Plan":
         return replace(
@@ -78,6 +86,7 @@ def plan_matching(tx: Transaction, holds: Needle) -> Plan:
             shown |= {(used, turn.session) for used in turn.checked.get("uses", [])}
     plan.summaries |= {session for used, session in shown if used in plan.turns or used in plan.cuts}
     plan.facts = {fact.id for fact in tx.facts.all() if any(map(holds, (fact.text, fact.subject, fact.quote)))}
+    plan.drop_pictures(tx)
     return plan
 
 
@@ -146,6 +155,7 @@ def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str]
             if was_shown(turn):
                 plan.summaries.add(turn.session)
     plan.summaries |= {session for session, text in summaries.items() if strict(text) or pointers.names(text)}
+    plan.drop_pictures(tx)
     return plan
 
 
@@ -188,7 +198,7 @@ def _suspects(
             suspects.append((turn, loose))
         elif later and any(_shared(strict, turn)):
             suspects.append((turn, strict))
-        elif turn.checked.keys() & {"uses", "read", "sources", "steps"}:
+        elif turn.details.keys() & {"uses", "read", "sources", "steps"}:
             suspects.append((turn, Copies()))
     return suspects
 

@@ -12,7 +12,16 @@ from memoranda.memory.types import Turn, TurnDetails
 Holds = Callable[[str], bool]
 
 GONE = "[forgotten]"
-_NAMES = {"uses", "read", "stored", "work", "turn", "sha256", "images"}  # keys whose values are ids or data, not prose
+_NAMES = {
+    "uses",
+    "read",
+    "opened",
+    "stored",
+    "work",
+    "turn",
+    "sha256",
+    "images",
+}  # keys whose values are ids or data, not prose
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}
 _OF_A_CITATION = {*Citation.__dataclass_fields__, *FIELDS}
 _OF_USAGE = {"input_tokens", "output_tokens", "requests"}
@@ -25,6 +34,11 @@ def stand_in(name: str) -> str:
 
 def speaker_id(name: str) -> str:
     return f"speaker-{summary_id(name)[1:]}"
+
+
+def without_pictures(turn: Turn) -> Turn:
+    steps = [step | {"images": []} if step.get("images") else step for step in turn.checked.get("steps", [])]
+    return replace(turn, details={**turn.details, "steps": steps}) if steps else turn
 
 
 def redacted(turn: Turn, holds: Holds, in_name: Holds | None = None) -> Turn:

@@ -52,9 +52,6 @@ class ProposedFact:
     replaces: str | None = None  # the id of a fact
 
 
-Claim = ProposedFact
-
-
 class Standing(NamedTuple):
     """Each of the two is named by the id of its first saying. None starts a new one."""
 

@@ -68,12 +68,16 @@ def unforgotten(tx: Transaction, document: ImportedSession, session: str) -> Rem
     ]
     found = [(each.burial, units) for each in comparisons if (units := set(each.forgotten()))]
     phrases = [each.burial.phrase for each in comparisons if each.burial.phrase and each.is_the_document]
-    if not found and not phrases:
+    if not (found or phrases or any(each.same_file for each in comparisons)):
         return Remainder(document.entries)
 
-    gone = set(
-        _unless_stored(set[Unit]().union(*(units for _, units in found)), document.entries, tx.turns.of(session))
-    )
+    turns = tx.turns.of(session)
+    gone = set(_unless_stored({unit for _, units in found for unit in units}, document.entries, turns))
+    # A better reader finds more on a page, such as the words in a figure.
+    pages = {page for each in comparisons if each.same_file for page in each.burial.pages}
+    pages -= {turn.checked.get("page") for turn in turns}
+    whole = not turns and any(each.same_file and each.burial.whole for each in comparisons)
+    gone.update(unit for unit in text.units if whole or document.entries[unit.part].details.get("page") in pages)
     phrases += (burial.phrase for burial, _ in found if burial.phrase)
     remainder = _without(document, gone, phrases)
     remainder.lost_opening = any(text.units[0] in units & gone for burial, units in found if not burial.phrase)
@@ -158,10 +162,6 @@ class _Comparison:
         if burial.phrase:
             yield from _holding(self.text, burial.phrase)
         yield from self._altered()
-        # A better reader finds more on a page, such as the words in a figure.
-        for unit in self.text.units if self.same_file else ():
-            if burial.whole or self.entries[unit.part].details.get("page") in burial.pages:
-                yield unit
 
     def _altered(self) -> Iterator[Unit]:
         """Forgotten units that were edited, or cut otherwise. Where one is still there as it was, its like is new."""

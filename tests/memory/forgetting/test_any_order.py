@@ -1,7 +1,8 @@
-"""Seeded sequences of ask, import, replace, export, restore and forget. After each forget, no byte is left."""
+"""Seeded sequences of ask, import, edit, export, restore and forget. After each forget, no byte is left."""
 
 import random
 import re
+import textwrap
 
 import pytest
 
@@ -22,8 +23,9 @@ class Life:
         self.home = folder / "home"
         self.memory = Memory(self.home)
         self.origins = {}  # of each secret: its chat, or None for the document
-        self.forgotten = set()
+        self.forgotten, self.removed = set(), set()
         self.files = []
+        self.diary, self.diary_name = [], "diary.md"  # its sentences, which its file never loses
 
     def secret(self):
         code = f"zebra{next(self.codes)}"
@@ -63,6 +65,27 @@ class Life:
         self.memory.import_file(self.folder / "site.md", embed=False)
         self.origins[code] = None
 
+    def edit_diary(self):
+        code, said = self.secret()
+        self.origins[code] = None
+        for sentence in (said, f"Row {len(self.diary)} was weeded and watered."):
+            self.diary.insert(self.chance.randint(0, len(self.diary)), sentence)
+        if self.chance.random() < 0.3:
+            (self.folder / self.diary_name).unlink(missing_ok=True)
+            self.diary_name = f"diary-{len(self.diary)}.md"
+        (path := self.folder / self.diary_name).write_text(
+            textwrap.fill(" ".join(self.diary), self.chance.randint(30, 90))
+        )
+        self.memory.import_file(path, embed=False)
+        kept = " ".join(" ".join(turn["text"] for turn in exported_turns(self.memory)).split())
+        assert [sentence for sentence in self.diary if sentence not in kept] == [
+            sentence for sentence in self.diary if self.forgotten & {*SECRET.findall(sentence)}
+        ]
+
+    def remove_fact(self):
+        if facts := self.memory.facts():
+            self.removed.add(self.memory.remove_fact(self.chance.choice(facts).id).subject)
+
     def export(self):
         self.files.append(self.folder / f"export-{len(self.files)}.jsonl")
         self.files[-1].write_text("\n".join(self.memory.export()), encoding="utf-8")
@@ -95,13 +118,18 @@ class Life:
         assert {code: found for code in self.forgotten if (found := files_holding(self.home, code))} == {}
         said = " ".join(turn["text"] for turn in exported_turns(self.memory) if turn["role"] == "user")
         assert {code for code, session in self.origins.items() if session} - self.forgotten <= set(SECRET.findall(said))
+        turns = [turn for session in self.memory.sessions() for turn in self.memory.turns(session.id)]
+        believed = " ".join([self.memory.summary(), *(turn.text for turn in turns if not turn.caveat)])
+        assert not self.removed & set(SECRET.findall(believed))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_what_is_forgotten_is_gone_and_the_rest_stays(seed, tmp_path):
     life = Life(seed, tmp_path)
     steps = [life.tell, life.ask, life.import_chat, life.replace_document, life.export, life.import_again, life.restore]
-    for step in life.chance.choices([*steps, life.forget], [3, 4, 2, 2, 1, 2, 1, 4], k=24):
+    for step in life.chance.choices(
+        [*steps, life.edit_diary, life.remove_fact, life.forget], [3, 4, 2, 2, 1, 2, 1, 4, 2, 5], k=28
+    ):
         step()
         life.check()
     life.memory.close()
