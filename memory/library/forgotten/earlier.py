@@ -7,7 +7,7 @@ lost text is found from the file's bytes where that can be done, and otherwise a
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from memoranda.memory.importers.parsing.items import Entry, ImportedDocument, ImportedSession
+from memoranda.memory.importers.parsing.items import ImportedDocument, ImportedSession
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.card import card_of
 from memoranda.memory.library.forgotten import old_readings
@@ -15,7 +15,7 @@ from memoranda.memory.library.forgotten.burial import Burial, file_of, kin_of
 from memoranda.memory.library.forgotten.prints import TILE, Lettered, letters_of, windows
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.tombstones import summary_id
-from memoranda.memory.types import Turn
+from memoranda.memory.types import Entry, Turn
 
 _SAME_DOCUMENT = 0.6  # the share of the stored text that the file holds
 _ANOTHER_DOCUMENT = 0.2
@@ -102,7 +102,8 @@ def _lacks_nothing(tx: Transaction, stored: list[Turn], name: str) -> bool:
 def _missing_from_pages(entries: Sequence[Entry], stored: list[Turn]) -> list[str]:
     """A page was one turn, unless a reference list began or ended on it."""
     numbers = {turn.checked.get("page") for turn in stored}
-    listing = {each.details.get("page") for each in (*stored, *entries) if each.mark} & numbers
+    listing = {turn.checked.get("page") for turn in stored if turn.mark}
+    listing |= {entry.details.get("page") for entry in entries if entry.mark} & numbers
     gone = [entry.text for entry in entries if entry.details.get("page") not in numbers]
     for entry in (entry for entry in entries if entry.details.get("page") in listing):
         missing = _missing([entry.text], [turn for turn in stored if turn.details.get("page") == entry.details["page"]])

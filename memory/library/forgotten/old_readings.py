@@ -62,7 +62,9 @@ def sections(text: str, *, edited: bool) -> Iterator[Old]:
         if len(guesses) < _MOST_GUESSES:
             guesses.update(text[start:stop] for stop in lines[first : first + 200] if stop - start <= _SECTION)
     return (
-        Old(each, time=at and at.timestamp()) for each in {guess.lstrip("\n").rstrip() for guess in guesses} if each
+        Old(each, time=at.timestamp() if at else None)
+        for each in {guess.lstrip("\n").rstrip() for guess in guesses}
+        if each
     )
 
 

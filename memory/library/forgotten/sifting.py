@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import accumulate
 
 from memoranda.documents.reference import Reference
-from memoranda.memory.importers.parsing.items import Entry, ImportedSession
+from memoranda.memory.importers.parsing.items import ImportedSession
 from memoranda.memory.library.card import Card
 from memoranda.memory.library.forgotten.burial import Burial, Phrase, file_of, prints_of, unpacked
 from memoranda.memory.library.forgotten.cards import card_without
 from memoranda.memory.library.forgotten.prints import TILE, Lettered, Unit, codes_in, letters_of
 from memoranda.memory.library.forgotten.units import Span, runs_on, without
 from memoranda.memory.record.record import Transaction
-from memoranda.memory.types import Turn
+from memoranda.memory.types import Entry, Turn
 from memoranda.text.words import UNSPACED_RUN, words
 
 _SAME_DOCUMENT = 0.6  # the share of text that shows it, under another name

@@ -16,6 +16,7 @@ _CELLS = re.compile(r"\S[,;]\S|\S\t|\s\|\s")
 _STOP = re.compile(r"[.!?…][\"')\]”’»]*(?:\s|$)|[。！？]")
 _CLOSED = re.compile(r"(?:\w{4}[.!?]|[。！？])[\"')\]”’»」]*\s*$")
 _RULE = re.compile(r"\n\|[-|: ]*-[-|: ]*(?:\n|$)")
+_EMPTY_TABLE = re.compile(r"(?:\A|(?<=\n\n))(?:\|[-|: ]*+(?:\n|\Z)){2,}+(?:\n|\Z)")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _WRAPPED_AT = 50  # characters; prose is seldom wrapped narrower
 
@@ -56,7 +57,7 @@ def without(text: str, spans: Iterable[Span]) -> str:
         else:
             gaps.append(kept)
         at = stop
-    rest = "".join(parts)
+    rest = _EMPTY_TABLE.sub("", "".join(parts)).rstrip()
     return rest if _ALPHANUMERIC.search(rest) else ""
 
 

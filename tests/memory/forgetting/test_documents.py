@@ -45,6 +45,7 @@ def stored(memory):
         ([TABLE], "north Ann", ["| plot | keeper |\n|---|---|\n| south | Bo Wu |"]),
         ([TABLE], "Lee south", ["| plot | keeper |\n|---|---|"]),
         ([TABLE], "keeper", ["| | |\n|---|---|\n| north | Ann Lee |\n| south | Bo Wu |"]),
+        (["One.\n\n| Ann | a |\n|---|---|\n| Ann | b |\n\nTwo."], "Ann", ["One.\n\nTwo."]),
         (["One. The gate", "code is 4471. Two."], "gate code", ["One.", "Two."]),
         (["One. The pass-", "word is set. Two."], "password", ["One.", "Two."]),
         (["One. The secret is kept", "in the shed. Two."], "secret", ["One.", "Two."]),
