@@ -40,7 +40,8 @@ class Preview:
             items.append(Held("steps", turn.id, self._place(turn), shortened(text[: 2 * _SHOWN], _SHOWN)))
         for session in filter(None, map(self._session, erasure.summaries)):
             text = self._around(session.summary or session.title)
-            items.append(Held("summary", session.id, f"session {session.id}", text, tuple(losers.get(session.id, ()))))
+            label = shortened(session.title, _NAME) or "An untitled session"
+            items.append(Held("summary", session.id, label, text, tuple(losers.get(session.id, ()))))
         by_id = {item.id: item for item in reversed(items)}
         return [by_id[name] for name in erasure.ids]
 
