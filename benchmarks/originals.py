@@ -49,10 +49,10 @@ def fill(memory: Memory, papers: int, size: int) -> None:
 
 
 def compare(name: str, memories: Sequence[Memory], act: Callable[[Memory, int], object], rounds: int) -> None:
-    """In turns, so that both meet the same noise."""
+    """Each goes first in turn, so that both meet the same noise."""
     clock, processor = ([[] for _ in memories] for _ in range(2))
     for number in range(rounds):
-        for at, memory in enumerate(memories):
+        for at, memory in list(enumerate(memories))[:: (-1) ** number]:
             began = time.perf_counter(), time.process_time()
             act(memory, number)
             clock[at].append(time.perf_counter() - began[0])
@@ -84,8 +84,8 @@ def main() -> None:
             memory.catch_up()
             memories.append(memory)
         compare("recall", memories, lambda memory, n: memory.recall(" ".join(WORDS[n : n + 3])), 30)
-        compare("forget a phrase", memories, lambda memory, n: memory.forget(matching=f"lot{n}x3z"), 3)
-        compare("forget a paper", memories, lambda memory, n: memory.forget(session=memory.library()[n].session), 3)
+        compare("forget a phrase", memories, lambda memory, n: memory.forget(matching=f"lot{n}x3z"), 4)
+        compare("forget a paper", memories, lambda memory, n: memory.forget(session=memory.library()[n].session), 4)
 
 
 if __name__ == "__main__":

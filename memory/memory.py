@@ -162,7 +162,7 @@ class Memory:
         end = read_period(until, now)[1] if isinstance(until, str) else until and aware(until)
         if start and end and start > end:
             raise InputError(f"`since` ({start:%Y-%m-%d %H:%M}) is after `until` ({end:%Y-%m-%d %H:%M}).")
-        rereading.read_a_batch(self.record)
+        rereading.read_a_batch(self.record, self.vector_store)
         keys = None if within is None else tuple(entry.key for entry in self.documents.select(within))
         asked = Query(storable(query).strip(), budget, now, start, end, current_session, relevant_only, limit, keys)
         hits = self._recaller.recall(replace(asked, user=self.record.user, about=None if about is None else (*about,)))

@@ -91,6 +91,7 @@ class Card(BaseModel):
         yield from (
             f"content:{content}" for content in (self.content, self.file_hash, *self.places.values()) if content
         )
+        yield from (name for place, content in self.places.items() for name in filed_names(content, place))
         if self.form != "reference" and not self.file_hash:
             yield unhashed_name(self.pages, self.name)
         yield from (f"listed:{place}" for place in self.listed_in or ())
@@ -107,6 +108,11 @@ def work_names(reference: Reference) -> Iterator[str]:
     yield from reference.identifiers
     if title := squeezed(reference.title):
         yield f"title:{title}"
+
+
+def filed_names(content: str, place: str) -> list[str]:
+    """With its folder's name and without. They find a moved text among any number that say the same."""
+    return [f"filed:{content}:{'/'.join(PurePosixPath(place).parts[-depth:])}" for depth in (2, 1)]
 
 
 def unhashed_name(pages: int | None, name: str) -> str:

@@ -10,7 +10,7 @@ from memoranda.errors import InputError
 from memoranda.memory.importers.formats.document import file_hash
 from memoranda.memory.importers.parsing.items import ImportedDocument, ImportedReference
 from memoranda.memory.library import sameness
-from memoranda.memory.library.card import Card, cards_named, listing_of, slot_of, unhashed_name, work_names
+from memoranda.memory.library.card import Card, cards_named, filed_names, listing_of, slot_of, unhashed_name, work_names
 from memoranda.memory.library.places import bytes_at, is_gone, is_on_disk, is_upload
 from memoranda.memory.library.unchanged import Candidate
 from memoranda.memory.record.record import Transaction
@@ -19,6 +19,7 @@ LONG_TEXT = 1000  # characters. Shorter texts are alike by chance, or by their b
 _ABSTRACT_PAGE = 10_000  # characters
 _OPENING = 3000
 _COMPARED_PAGES = 10
+_LOOK_ALIKES = 5  # a folder may have thousands of notes that are still their template
 _COPY_OF = re.compile(r"^copy of |(?:[ _-]+copy(?: ?\d+)?| ?\(\d+\))$")
 _STAMP = re.compile(r"^.{0,80}\b(?:downloaded (?:from|by|on|at)|licensed to|accessed on)\b.{0,300}$", re.I | re.M)
 
@@ -114,7 +115,10 @@ def _was_corrected(card: Card, listed: ImportedReference) -> bool:
 def _with_its_text(tx: Transaction, document: ImportedDocument, here: Sequence[Card]) -> Card | None:
     """The file is unchanged, or was moved or copied."""
     place, name = document.url or "", _name(document.url)
-    cards = cards_named(tx, *(f"content:{content}" for content in (document.content, document.file_hash) if content))
+    hashes = {document.content, document.file_hash} - {""}
+    cards = [card for card in here if not hashes.isdisjoint([card.content, card.file_hash, *card.places.values()])]
+    for found_by in (*filed_names(document.content, place), *(f"content:{content}" for content in hashes)):
+        cards += cards_named(tx, found_by, most=_LOOK_ALIKES)
     if document.form != "pdf":  # two days' notes are two, though their files are the same
         cards = [
             card
@@ -122,6 +126,7 @@ def _with_its_text(tx: Transaction, document: ImportedDocument, here: Sequence[C
             if card.reader < READER_VERSION or document.content in (card.content, *card.places.values())
         ]
     cards += _read_by_an_earlier_release(tx, document)
+    cards = list({card.session: card for card in cards}.values())
     for card in sorted(cards, key=lambda card: (place not in card.places, _name(card.path) != name)):
         unchanged = card.path == place and not is_upload(place)
         if unchanged or has_left(card, overwriting=bool(here)) or _is_copy(tx, card, document):

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memoranda.documents import read as reader
 from memoranda.documents.document import Original
-from memoranda.errors import InputError, StoreError
+from memoranda.errors import InputError, MemorandaError, StoreError
 from memoranda.memory.importers.formats.document import imported
 from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.library.card import Card, card_of
@@ -16,16 +16,22 @@ from memoranda.memory.library.uniting import save_united
 from memoranda.memory.record.record import Record
 from memoranda.memory.record.turns import draft
 from memoranda.memory.types import Receipt, Turn
+from memoranda.memory.vectors.vector_store import VectorStore
 
 _BATCH_SECONDS = 0.5  # after which no further document is begun
 _BATCH_DOCUMENTS = 4
+_UNEMBEDDED = 1000  # passages
 _BATCH_TURNS = 150  # a longer document waits for `index`, as does a scan
 
 
-def read_a_batch(record: Record) -> int:
+def read_a_batch(record: Record, vectors: VectorStore) -> int:
     """A few documents, in passing. Returns how many were read. A store that can't be written now can wait."""
     if not (sessions := waiting(record)):
         return 0
+    # New passages have no vectors yet, so reading must not run far ahead of embedding.
+    with suppress(MemorandaError):
+        if not vectors.is_empty() and vectors.backlog() > _UNEMBEDDED:
+            return 0
     done, deadline = 0, time.monotonic() + _BATCH_SECONDS
     with suppress(StoreError):
         if release := record.database.try_lock(f"reading {record.project}"):

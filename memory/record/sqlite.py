@@ -57,6 +57,7 @@ class SqliteFile:
                 with db:
                     db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                     yield _Sqlite(db, vault)
+                    vault.settle()
             except BaseException:
                 if vault.written:
                     with suppress(StoreError, sqlite3.Error):

@@ -15,10 +15,11 @@ from memoranda.memory.record.sql import PART_BYTES
 
 
 class FolderVault:
-    """For one transaction, after which the database calls `delete_unused` if that was asked for."""
+    """For one transaction, before whose commit the database calls `settle`."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "originals"
+        self._unsettled: dict[str, Path] = {}
         self.written = self.sweep_asked = False
 
     def put(self, name: str, data: bytes) -> None:
@@ -27,19 +28,29 @@ class FolderVault:
     def get(self, name: str) -> bytes | None:
         with self._explained():
             try:
-                return (self._folder / name).read_bytes()
+                return self._unsettled.get(name, self._folder / name).read_bytes()
             except FileNotFoundError:
                 return None
 
     def size(self, name: str) -> int | None:
         with self._explained():
             try:
-                return (self._folder / name).stat().st_size
+                return self._unsettled.get(name, self._folder / name).stat().st_size
             except FileNotFoundError:
                 return None
 
     def sweep(self) -> None:
         self.sweep_asked = True
+
+    def settle(self) -> None:
+        """Syncing them together is far quicker than one by one as they are written."""
+        with self._explained():
+            for partial in self._unsettled.values():
+                with partial.open("r+b") as file:
+                    os.fsync(file.fileno())
+            while self._unsettled:
+                name, partial = self._unsettled.popitem()
+                partial.replace(self._folder / name)
 
     def delete_unused(self, db: sqlite3.Connection) -> None:
         if self._folder.is_dir():
@@ -64,6 +75,7 @@ class FolderVault:
             if name.isalnum():
                 parts = restored.execute("SELECT data FROM original_parts WHERE hash = ? ORDER BY number", [name])
                 self._write(name, (data for (data,) in parts))
+        self.settle()
 
     def _write(self, name: str, parts: Iterable[bytes]) -> None:
         self.written, partial = True, self._folder / f"{name}.partial"
@@ -72,9 +84,7 @@ class FolderVault:
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
                 file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._folder / name)
+        self._unsettled[name] = partial
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -93,7 +93,7 @@ class Import:
             from memoranda.memory.library.online import look_up
 
             receipt.warnings += look_up(self.memory.record, receipt.documents, self.memory.settings)
-        rereading.read_a_batch(self.memory.record)
+        rereading.read_a_batch(self.memory.record, self.memory.vector_store)
         try:
             for project in sorted(ingest.projects) if self.embed else ():
                 self.memory.for_project(project).vector_store.catch_up(self.progress)

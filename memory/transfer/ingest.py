@@ -131,6 +131,10 @@ class Ingest:
             changed = set()
             for item in batch:
                 match item:
+                    case ImportedReference() | Emptied() | (ImportedDocument(), _) if not self._destination(
+                        tx, None, "the library"
+                    ):
+                        pass
                     case ImportedReference():
                         self._count(self._shelving.add_reference(tx, item), listing_of(item.reference))
                     case (ImportedDocument() as document, drafts):
@@ -269,7 +273,7 @@ class Ingest:
         return [kept.get(draft.id, draft) for draft in drafts]
 
     def _destination(self, tx: Transaction, named: str | None, where: str) -> Transaction | None:
-        """Every line that can name a project is written through this."""
+        """Everything that an import writes goes through this. None, with a reason, if it may not be written."""
         project = storable(named) if self._keep_projects and named else self._record.project
         try:
             checked_name(project, "project")

@@ -140,3 +140,12 @@ def test_citations_follow_a_reference_into_its_paper(memory, take):
     bare = memory.documents.get("Soler21")
     paper = memory.documents.edit(next(found.key for found in memory.library() if found.has_text), doi="10.1234/rye")
     assert memory.library() == [paper] == [memory.documents.of_session(bare.session)]
+
+
+@pytest.mark.parametrize("name", ["{}.md", "{}/notes.md"])
+def test_many_notes_that_are_still_their_template_are_followed_when_their_folder_moves(memory, take, name):
+    for number in range(12):
+        write(f"v/{name.format(number)}", "To do.")
+    take("v")
+    moved = take(Path("v").rename("w"))
+    assert (moved.sessions, len(memory.library())) == (0, 12)
