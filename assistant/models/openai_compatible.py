@@ -114,7 +114,7 @@ class OpenAIModel(RemoteModel):
             run = list(group)
             text = "\n\n".join(message.text for message in run if message.text)
             media = [each for message in run for each in message.images]
-            calls = [
+            calls: list[dict[str, Any]] = [
                 {
                     "id": call.id or "call",
                     "type": "function",

@@ -109,7 +109,7 @@ def _write(writer: gguf.GGUFWriter, checkpoint: Checkpoint, files: Sequence[Path
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
-    for file, name, kind in tqdm(tensors, desc="Converting", unit="tensor", disable=None, leave=False):
+    for file, name, kind in tqdm(tensors, "Converting", disable=None, leave=False):  # type: ignore[no-untyped-call]
         writer.write_tensor_data(_tensor(file, name, kind, config["head_dim"]))
 
 

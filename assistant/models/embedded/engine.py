@@ -25,6 +25,8 @@ from memoranda.providers.http_client import http_client
 
 _POLL_SECONDS = 0.1
 _STARTS_KEPT = 4
+# One layout, as in the prompts' examples: free white space costs tokens, and a small model can get lost in it.
+_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 
 _engines: dict[tuple[Path, int, int], "Engine"] = {}
 _loading = threading.Lock()
@@ -89,8 +91,11 @@ class Engine:
 
     def chat(self, body: dict[str, Any], deadline: Deadline) -> Generator[dict[str, Any], None, None]:
         """The chunks of a reply. Closing this stops the engine's work on it."""
-        request = self._client.build_request("POST", "/v1/chat/completions", json=body | {"stream": True})
+        path = "/v1/chat/completions"
         with deadline.applied():
+            if "grammar" in body:  # all of it is the reply, which the chat parser could take for thoughts
+                path, body = "/v1/completions", body | self._post("/apply-template", body)
+            request = self._client.build_request("POST", path, json=body | {"stream": True})
             response = self._client.send(request, stream=True)
         try:
             if not response.is_success:
@@ -100,6 +105,13 @@ class Engine:
                     yield _checked(json.loads(event.data))
         finally:
             response.close()
+
+    def constraint(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The part of a request that holds the reply to `schema`."""
+        # llguidance misreads a vocabulary that puts a space before each text, as Llama 2's and Mistral's do.
+        if any(piece.startswith(" ") for piece in self._pieces("a", controls=False)):
+            return {"response_format": {"type": "json_schema", "json_schema": {"schema": schema}}}
+        return {"grammar": f"%llguidance {{}}\nstart: %json {json.dumps(schema | {'x-guidance': _LAYOUT})}"}
 
     def as_text(self, text: str) -> str:
         """A control token such as <|im_end|> is broken up, so that no text can end its own turn."""

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 _OUTPUT_TOKENS = 400  # unless the request or the user sets a limit
 _LEAST_CONTEXT = 8192
 _REPEATED = 40  # the fewest tokens of pure repetition that mean that the model is stuck
-# One layout, as in the prompts' examples: free white space costs tokens, and a small model can get lost in it.
-_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 _UNENFORCED = "The embedded model can't follow the schema. Simplify your tools' parameters."
 
 
@@ -99,9 +97,9 @@ class EmbeddedModel:
             "timings_per_token": True,  # so that a reply that is cut short is counted too
         }
         if request.schema:
-            body["grammar"] = f"%llguidance {{}}\nstart: %json {json.dumps(request.schema | {'x-guidance': _LAYOUT})}"
+            body |= engine.constraint(request.schema)
         if request.odds:
-            body |= {"logprobs": True, "top_logprobs": request.odds}
+            body["n_probs"] = request.odds
         return body
 
 
@@ -117,7 +115,7 @@ class _Draft:
         self._reply = Reply("", cut=True)
 
     def add(self, chunk: dict[str, Any]) -> str:
-        [choice] = chunk["choices"] or [{"delta": {}}]
+        [choice] = chunk["choices"] or [{}]
         if timings := chunk.get("timings"):
             cached = timings["cache_n"]
             read, written = cached + timings["prompt_n"], timings["predicted_n"]
@@ -129,7 +127,8 @@ class _Draft:
             self._reply = replace(self._reply, odds=odds)
         if choice.get("finish_reason") == "stop":
             self._reply = replace(self._reply, cut=False)
-        if text := choice["delta"].get("content") or "":
+        text: str = choice.get("text") or choice.get("delta", {}).get("content") or ""
+        if text := text if self.pieces else text.lstrip():
             self.pieces.append(text)
         return text
 

@@ -259,3 +259,15 @@ def test_the_whole_loop_and_then_a_look_back(memory, tmp_path):
     assert any(step.ok for step in result.steps)
     assert question in looked_back.answer
     assert looked_back.usage.requests == 0
+
+
+def test_a_template_that_opens_the_models_thoughts_still_gets_its_json(tmp_path):
+    """In place, and at the same length, so that the file stays whole."""
+    data = weights.Weights(SMALL).file().read_bytes()
+    plain = b"{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}"
+    assert plain in data
+    (tmp_path / "thinker.gguf").write_bytes(data.replace(plain, b"<|im_start|>assistant\n<think>\n".rjust(len(plain))))
+    thinker = model(tmp_path / "thinker.gguf")
+    reply = thinker.generate(replace(CAPITAL, schema=object_of({"city": {"enum": ["Paris"]}}), odds=2))
+    engine._engines.popitem()[1].close()
+    assert (reply.text, len(reply.odds)) == ('{"city": "Paris"}', 2)

@@ -12,6 +12,7 @@ import pytest
 from huggingface_hub import constants, file_download, hf_api
 from safetensors.numpy import save
 
+from memoranda.assistant.decision import object_of
 from memoranda.assistant.models import load_model
 from memoranda.assistant.models.embedded import weights
 from memoranda.assistant.models.embedded.weights import ORIGINAL, READY_MADE, Weights
@@ -23,6 +24,7 @@ GGUF = b"GGUF" + bytes(range(256)) * 8000
 LAYERS = {"self_attn.q_proj": (64, 64), "self_attn.k_proj": (32, 64), "self_attn.v_proj": (32, 64)}
 LAYERS |= {"self_attn.o_proj": (64, 64), "input_layernorm": (64,), "post_attention_layernorm": (64,)}
 LAYERS |= {"mlp.gate_proj": (80, 64), "mlp.up_proj": (80, 64), "mlp.down_proj": (64, 80)}
+TEMPLATE = "{% for m in messages %}{{ m.role + m.content + eos_token }}{% endfor %}"
 
 
 def tiny_llama():
@@ -40,7 +42,7 @@ def tiny_llama():
             "model": vocabulary | {"byte_fallback": True},
             "added_tokens": [{"id": n, "content": word, "special": True} for n, word in enumerate(words[:3])],
         },
-        "tokenizer_config.json": {"chat_template": "{% for m in messages %}{{ m.content + eos_token }}{% endfor %}"},
+        "tokenizer_config.json": {"chat_template": TEMPLATE},
         "model.safetensors.index.json": {"weight_map": {name: file for file in shards for name in shards[file]}},
     }
     normal = np.random.default_rng(0).normal
@@ -170,7 +172,9 @@ def test_a_folder_is_converted_once_and_runs(folder):
     model = load_model(f"local:{folder}", load_settings())
     assert "converting it" in model.preparation()
     try:
-        assert model.generate(Request("a", [Message("user", "abc")], output_tokens=1)).output_tokens == 1
+        reply = model.generate(Request("a", [Message("user", "abc")], schema=object_of({"a": {"enum": ["b"]}})))
+        assert (json.loads(reply.text), reply.cut) == ({"a": "b"}, False)
+        assert reply.input_tokens and reply.output_tokens
         split = model._engine()._post("/tokenize", {"content": "abc", "with_pieces": True})["tokens"]
     finally:
         model._engine().close()
