@@ -141,7 +141,7 @@ class Tables:
                 continue
             words = [word for word in self._within(outside) if not any(other.holds(word.box) for other in others)]
             beyond = list(takewhile(lambda strip: self._is_inside(strip, box), strips_of(words)[:: 1 if edge else -1]))
-            added = self._following(strips[edge], beyond, least, lone=len(strips) < 5 and edge < 0)
+            added = self._following(strips[edge], beyond, box, least, lone=len(strips) < 5 and edge < 0)
             strips = [*strips, *added] if edge else [*added[::-1], *strips]
         return strips
 
@@ -152,12 +152,12 @@ class Tables:
             box.left - 15 < line.x and line.right < box.right + 15 and not is_caption(line.text) for line in lines
         )
 
-    def _following(self, last: Strip, strips: Iterable[Strip], least: float, *, lone: bool) -> list[Strip]:
+    def _following(self, last: Strip, strips: Iterable[Strip], box: Box, least: float, *, lone: bool) -> list[Strip]:
         """The rows that come next. With `lone`, strips of one piece may stand between them."""
         rows: list[Strip] = []
         waiting: list[Strip] = []
-        indented = max(last.pieces[0].right, last.left + 6 * last.size)
-        widest = 0.4 * (last.right - last.left) if lone else 0  # of a cell whose lines are like prose
+        indented = box.left + 8 * last.size
+        widest = 0.4 * box.width if lone else 0  # of a cell whose lines are like prose
         for strip in strips:
             far = abs(last.y - strip.y) > (3 if lone else 2.2) * max(last.size, strip.size)
             prose = any(piece.words[0] in self._prose and piece.right - piece.left > widest for piece in strip.pieces)

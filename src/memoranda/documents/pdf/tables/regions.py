@@ -35,8 +35,8 @@ def lattices(horizontals: Sequence[Rule], verticals: Sequence[Rule]) -> list[Lat
             across = reached
         unseen &= ~across
         level, plumb = (
-            [horizontals[at] for at in np.flatnonzero(across)],
-            [verticals[at] for at in np.flatnonzero(down)],
+            [horizontals[at] for at in np.flatnonzero(across).tolist()],
+            [verticals[at] for at in np.flatnonzero(down).tolist()],
         )
         box = around(
             [Box(rule.start, rule.at, rule.stop, rule.at) for rule in level]
