@@ -37,6 +37,7 @@ class TurnDetails(TypedDict, total=False):
     cell: dict[str, Any]
     repeats: list[list[int]]  # the start and stop of each sentence that only repeats memory
     files: list[str]  # names of the workspace files that its run wrote
+    opened: list[str]  # ids of the documents whose files its run lent to code
     page: int
     sha256: str  # of the whole source
 

@@ -93,7 +93,7 @@ def _reading(card: Card, turns: list[Turn], original: Original | None, *, ocr: b
     place = card.path or card.name
     name = place if place.startswith(("http://", "https://")) else card.name or (original.name if original else "")
     try:
-        document = reader.read_document(data, name, media_type=original and original.media_type, ocr=ocr)
+        document = reader.read_document(data, name, media_type=original.media_type if original else None, ocr=ocr)
     except InputError:
         return None
     if {*document.scanned} & {turn.checked.get("page") for turn in turns} and not card.partial:  # OCR had read them

@@ -29,6 +29,7 @@ _PARTITIONS = 32  # `forget` rewrites only those that have lost a file
 
 FORMAT_3 = f"{_LINKS}{_PARTS};"
 POSTGRES_3 = f"""{_LINKS}{_PARTS.replace("BLOB", "BYTEA")} PARTITION BY HASH (hash);
+ALTER TABLE original_parts ALTER data SET STORAGE EXTERNAL;  -- most files are compressed already
 CREATE TABLE original_remains (removal SERIAL, name TEXT NOT NULL);  -- partitions that are still to be rewritten
 """ + "".join(
     f"""CREATE TABLE original_parts_{number} PARTITION OF original_parts
