@@ -150,7 +150,8 @@ def _fonts(glyphs: Glyphs, lettered: list[Word], words: list[Word]) -> tuple[str
         letters = _LETTERS.search(glyphs.text, word.start, word.stop)
         return glyphs.font(letters.start() if letters else word.start)
 
-    first, last = font(lettered[0]), font(lettered[-1])
+    first = font(lettered[0])
+    last = font(lettered[-1]) if len(lettered) > 1 else first
     if first == last and (not is_bold(first) or font(lettered[len(lettered) // 2]) == first):
         return first, 0, first
     others = (at for at, word in enumerate(words[: _LONGEST_LEAD + 1]) if word in lettered and font(word) != first)

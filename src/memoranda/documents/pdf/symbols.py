@@ -106,7 +106,7 @@ def _printed(page: Any, ink: Box) -> NDArray[np.bool_]:
         bitmap = page.render(scale, rotation=-page.get_rotation() % 360, crop=margins, grayscale=True)
     except ValueError:  # less than a pixel
         return np.zeros((1, 1), bool)
-    return np.array(bitmap.to_pil().convert("L")) < 128
+    return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width) < 128
 
 
 def _sign(inked: NDArray[np.bool_]) -> str | None:
