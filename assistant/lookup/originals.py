@@ -27,7 +27,7 @@ class OriginalsReader:
     takes_images: bool
 
     def view_page(self, key: str, page: int) -> Output:
-        """Look at a page of a library PDF as it is printed: for a figure, a scan, or a table that reads badly."""
+        """Look at a page of a library PDF. Text has only [Figure] for a figure: axis ticks are not its values."""
         entry, papers = self.library.get(key), self.memories.papers
         papers.allowed([entry.key])
         check_paged(entry)

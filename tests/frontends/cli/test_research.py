@@ -132,6 +132,7 @@ def test_tabulate(cli, served, memory, tmp_path):
         "page": 2,
         "verified": True,
         "note": None,
+        "figure": False,
     }
     assert len(served.requests) == 4
 
