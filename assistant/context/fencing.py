@@ -52,7 +52,7 @@ def quote(text: str, budget: int | None = None, /, **labels: object) -> str:
 def quote_hit(hit: Hit, number: int, asker: Asker | None = None) -> str:
     asker = asker or Asker()
     return quote(
-        as_shown(hit.text, hit.role),
+        hit_text(hit),
         memory=f"M{number}",
         date=asker.date(hit.at) if hit.at or not hit.key else None,
         by=asker.author(hit),
@@ -60,9 +60,24 @@ def quote_hit(hit: Hit, number: int, asker: Asker | None = None) -> str:
         key=hit.key,
         url=None if hit.key else hit.url,
         page=hit.page,
-        heading=hit.heading,
+        section=section_of(hit),
+        heading=short_heading(hit),
         caveat=hit.caveat,
     )
+
+
+def hit_text(hit: Hit) -> str:
+    """A table's rows stand under their caption and header, which a label has no room for."""
+    return "\n".join([hit.heading] * (hit.heading != short_heading(hit)) + [as_shown(hit.text, hit.role)])
+
+
+def section_of(hit: Hit) -> str:
+    return "" if hit.section == hit.title else hit.section
+
+
+def short_heading(hit: Hit) -> str:
+    """Such as a note's name."""
+    return "" if "|" in hit.heading or len(hit.heading) > _LABEL_CHARACTERS else hit.heading
 
 
 def as_shown(text: str, role: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from memoranda.assistant.context.fencing import Asker, as_shown
+from memoranda.assistant.context.fencing import Asker, as_shown, hit_text
 from memoranda.assistant.context.layers import fit_hits, with_hits
 from memoranda.assistant.context.papers import Papers
 from memoranda.documents.document import Page
@@ -36,10 +36,10 @@ class ShownMemories:
         self.folded: set[str] = set()  # turns of this conversation that no longer fit in the context
         self._turns: dict[str, list[CitedText]] = {}  # by id
 
-    def begin(self, query: str, budget: int) -> Hits:
-        found = fit_hits(
-            self.recall(query, budget, relevant_only=not self.papers.within, about=self.about), budget, self.asker
-        )
+    def begin(self, query: str, budget: int, *, papers: bool = True) -> Hits:
+        """Without `papers`, the library's passages are left for the model to search for."""
+        found = self.recall(query, budget, relevant_only=not self.papers.within, about=self.about)
+        found = fit_hits(with_hits(found, (hit for hit in found if papers or not hit.key)), budget, self.asker)
         self.hits = list(found)
         return found
 
@@ -71,7 +71,7 @@ class ShownMemories:
         if self.memory and hit.id not in self._turns:
             with suppress(InputError):  # forgotten meanwhile
                 self._turns[hit.id] = _as_read(self.memory.turn(hit.id).text, hit)
-        tried = (text.checked(asked) for text in [*self._turns.get(hit.id, ()), *_as_read(hit.text, hit)])
+        tried = (text.checked(asked) for text in [*self._turns.get(hit.id, ()), *_as_read(hit_text(hit), hit)])
         return next((found for found in tried if found.stands), replace(asked, page=hit.page))
 
     def _recall(self, query: str, tokens: int, within: Sequence[str] | None = None, **options: Any) -> Hits:

@@ -1,7 +1,9 @@
 """The library, as one run sees it: a document is the same one however the run meets it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from memoranda.documents.read import Document, Page
 from memoranda.documents.reference import Reference, bare_arxiv, bare_doi
@@ -54,6 +56,17 @@ class Papers:
             next((entry.key for entry in self.entries if entry.path == url and entry.has_text), None) if url else None
         )
 
+    def key_of_file(self, path: Path) -> str | None:
+        """The file may be a copy, as an upload is. Its name alone proves nothing."""
+        for entry in self.entries:
+            if entry.path == str(path):
+                return entry.key
+            if self._library and file_name(entry) == path.name and (original := self._library.original(entry.key)):
+                with suppress(OSError):
+                    if path.stat().st_size == len(original.data) and path.read_bytes() == original.data:
+                        return entry.key
+        return None
+
     def has_text_of(self, key: str, source: SourceText) -> bool:
         ours, theirs = (
             [word for page in each.pages for word in page.text.split()] for each in (self.text(key), source)
@@ -95,6 +108,10 @@ class Papers:
     @cached_property
     def entries(self) -> list[LibraryEntry]:
         return self._library.entries() if self._library else []
+
+
+def file_name(entry: LibraryEntry) -> str:
+    return PurePosixPath((entry.path or entry.key).removeprefix("upload:").replace("\\", "/")).name
 
 
 def described(entry: LibraryEntry) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from memoranda.assistant.context.fencing import Asker, as_shown, quote
+from memoranda.assistant.context.fencing import Asker, as_shown, hit_text, quote, short_heading
 from memoranda.assistant.events import Result
 from memoranda.assistant.lookup.finding import Search
 from memoranda.assistant.research.events import ResearchResult
@@ -108,8 +108,8 @@ def _closing(result: Result, notes: Sequence[str]) -> list[str]:
 
 def _quote_hit(hit: Hit) -> str:
     origin = {"date": _OWNER.date(hit.at), "by": _OWNER.author(hit), "session": hit.session}
-    place = {"document": hit.label, "key": hit.key, "url": hit.url, "page": hit.page, "heading": hit.heading}
-    return quote(as_shown(hit.text, hit.role), None, **origin, **place, caveat=hit.caveat)
+    place = {"document": hit.label, "key": hit.key, "url": hit.url, "page": hit.page, "section": hit.section}
+    return quote(hit_text(hit), None, **origin, **place, heading=short_heading(hit), caveat=hit.caveat)
 
 
 def _quote_fact(fact: Fact) -> str:

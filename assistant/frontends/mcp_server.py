@@ -20,7 +20,7 @@ from memoranda.assistant.frontends import mcp_results as results
 from memoranda.assistant.frontends.hosting.chat_job import ChatJob
 from memoranda.assistant.frontends.hosting.chats import Chats, Task
 from memoranda.assistant.frontends.hosting.jobs import Jobs
-from memoranda.assistant.frontends.saving import Destination
+from memoranda.assistant.frontends.saving import OutputFiles
 from memoranda.assistant.lookup.finding import Search
 from memoranda.assistant.lookup.originals import check_paged
 from memoranda.assistant.research.events import Advanced, ResearchResult
@@ -202,10 +202,10 @@ class _Tools:
         It saves as .csv, .xlsx or .md.
         """
         with _explained():
-            destination = Destination.of_table(Path(checked_name(save_as)) if save_as else None)
+            outputs = OutputFiles.of_table(Path(checked_name(save_as)) if save_as else None)
             run = self._start(lambda assistant, run: assistant.stream_table(columns, within, stop=run.stop))
             result = cast(TableResult, (await _followed(run, context))[0])
-            saved = destination.keep(result.table, self._memory, result.session)
+            saved = outputs.keep(result.table, self._memory, result.session)
             return results.table(replace(result, files=saved), [], part)
 
     async def research(
@@ -220,12 +220,12 @@ class _Tools:
     ) -> str:
         """Write a report with checked quotes, or resume an unfinished one. It saves as .md, .html, .docx or .bib."""
         with _explained():
-            destination = Destination.of_report(Path(checked_name(save_as)) if save_as else None)
+            outputs = OutputFiles.of_report(Path(checked_name(save_as)) if save_as else None)
             options: dict[str, Any] = {"depth": depth or "quick", "within": within or None}
             run = self._start(lambda assistant, run: assistant.research(topic, stop=run.stop, **options))
             result = cast(ResearchResult, (await _followed(run, context))[0])
-            saved = destination.keep(result.report, self._memory, result.session)
-            notes = [destination.advice] if destination.advice else []
+            saved = outputs.keep(result.report, self._memory, result.session)
+            notes = [outputs.advice] if outputs.advice else []
             return results.report(replace(result, files=[*result.files, *saved]), notes)
 
     def _start(self, task: Task) -> ChatJob:

@@ -18,7 +18,7 @@ _OTHER_FORMATS = {".pdf", ".doc", ".odt", ".rtf", ".xlsx"}  # Markdown under suc
 
 
 @dataclass(frozen=True)
-class Destination:
+class OutputFiles:
     """Made before the work, so that a wrong name costs no model call."""
 
     formats: dict[Path, str]

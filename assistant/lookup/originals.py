@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memoranda.assistant.context.memories import ShownMemories
+from memoranda.assistant.context.papers import file_name
 from memoranda.documents.document import Page
 from memoranda.errors import InputError
 from memoranda.evidence.blocks import blocks_of
@@ -57,7 +58,7 @@ class OriginalsReader:
         """The files of the documents that `code` names, by their keys or by the files' own names."""
         papers, files, room = self.memories.papers, dict[str, bytes](), _LENT_BYTES
         for entry in papers.chosen() if papers.within else papers.entries:
-            if not (entry.key in code or _file_name(entry) in code) or not (
+            if not (entry.key in code or file_name(entry) in code) or not (
                 original := self.library.original(entry.key)
             ):
                 continue
@@ -75,10 +76,6 @@ class OriginalsReader:
 def check_paged(entry: LibraryEntry) -> None:
     if not entry.pages:
         raise InputError(f"{entry.key} is no PDF, so it has no pages to look at. read_document gives its text.")
-
-
-def _file_name(entry: LibraryEntry) -> str:
-    return PurePosixPath((entry.path or entry.key).removeprefix("upload:").replace("\\", "/")).name
 
 
 def _captions(pages: list[Page]) -> list[str]:

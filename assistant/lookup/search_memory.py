@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from memoranda.assistant.context.fencing import as_shown
+from memoranda.assistant.context.fencing import hit_text, section_of, short_heading
 from memoranda.assistant.context.layers import LABEL_TOKENS, fit_hits, period_lines
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.evidence.pager import part_of, position
@@ -72,8 +72,8 @@ class MemorySearch:
             f"{hit.label}, key {hit.key}" if hit.key else hit.url,
             hit.page and f"page {hit.page}",
         ]
-        about += [hit.heading, hit.caveat and f"caveat: {hit.caveat}"]
-        return f"({', '.join(map(str, filter(None, about)))}) {as_shown(hit.text, hit.role)}"
+        about += [section_of(hit), short_heading(hit), hit.caveat and f"caveat: {hit.caveat}"]
+        return f"({', '.join(map(str, filter(None, about)))}) {hit_text(hit)}"
 
 
 def _without(hits: Sequence[Hit], shown: Sequence[Hit]) -> list[Hit]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from memoranda.assistant.research.draft import Comparison, Draft, Section
+from memoranda.assistant.research.draft import Comparison, ReportDraft, Section
 from memoranda.assistant.research.evidence import Evidence, Origin
 from memoranda.assistant.research.marking import Marking
 from memoranda.assistant.research.references import references_of
@@ -35,13 +35,13 @@ class Circumstances:
     earlier: Earlier | None
 
 
-def compose(draft: Draft, evidence: Evidence, about: Circumstances) -> tuple[Report, list[Citation]]:
+def compose(draft: ReportDraft, evidence: Evidence, about: Circumstances) -> tuple[Report, list[Citation]]:
     """The report, and its citations, each with the number of its reference."""
     return _Composer(draft, evidence, about).compose()
 
 
 class _Composer:
-    def __init__(self, draft: Draft, evidence: Evidence, about: Circumstances) -> None:
+    def __init__(self, draft: ReportDraft, evidence: Evidence, about: Circumstances) -> None:
         self._draft, self._evidence, self._about = draft, evidence, about
         self._marking = Marking(evidence, about.topic)
 

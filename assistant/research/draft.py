@@ -20,7 +20,7 @@ class Section(Shape):
     table: Comparison = Comparison()
 
 
-class Draft(Shape):
+class ReportDraft(Shape):
     title: str = ""
     summary: str = Field(default="", validation_alias=AliasChoices("summary", "final_answer"))
     changes: list[str] = Field(default_factory=list)

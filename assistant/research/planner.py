@@ -11,7 +11,7 @@ from memoranda.assistant.decision import TEXT, TEXTS, AnyShape, MistakeError, Of
 from memoranda.assistant.events import Event, Notice
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.assistant.research.depth import Depth
-from memoranda.assistant.research.draft import Draft, draft_fields
+from memoranda.assistant.research.draft import ReportDraft, draft_fields
 from memoranda.assistant.research.evidence import Evidence, Finding, Quote
 from memoranda.assistant.research.stored import Earlier
 from memoranda.assistant.run.setup import Setup
@@ -72,7 +72,9 @@ class Planner:
         outline = (yield from self._ask("gaps", material, fields, Outline)) or Outline()
         return [question for question in distinct(outline.plan) if question not in asked][:most]
 
-    def draft(self, evidence: Evidence, missing: Sequence[str], notes: Sequence[Hit]) -> Generator[Event, None, Draft]:
+    def draft(
+        self, evidence: Evidence, missing: Sequence[str], notes: Sequence[Hit]
+    ) -> Generator[Event, None, ReportDraft]:
         earlier = None if self._small else self._earlier
         material = {
             "An earlier report": quote(earlier.text, self._room // 5, date=earlier.date) if earlier else "",
@@ -87,7 +89,7 @@ class Planner:
         }
         material |= self._shown(evidence, self._room - sum(map(count_tokens, material.values())))
         fields = draft_fields(small=self._small, follows=earlier is not None)
-        return (yield from self._ask("write", material, fields, Draft, self._depth.drafts)) or Draft()
+        return (yield from self._ask("write", material, fields, ReportDraft, self._depth.drafts)) or ReportDraft()
 
     def _ask(
         self, stage: str, material: dict[str, str], fields: dict[str, Any], shape: type[AnyShape], tries: int = 1

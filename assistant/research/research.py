@@ -13,7 +13,7 @@ from typing import Any
 from memoranda.assistant.events import Answered, Event, Notice, Observed, Recalled, noting_warnings
 from memoranda.assistant.research.compose import Circumstances, compose
 from memoranda.assistant.research.depth import depth_named
-from memoranda.assistant.research.draft import Draft
+from memoranda.assistant.research.draft import ReportDraft
 from memoranda.assistant.research.events import Advanced, Plan, Planned, ResearchResult, State, Steer
 from memoranda.assistant.research.evidence import Evidence
 from memoranda.assistant.research.parallel import Ended, at_once
@@ -62,7 +62,7 @@ class Research:
         self._papers = memory.documents.select(setup.within) if memory and setup.within else []
         cells = min(setup.context_tokens // _TOKENS_A_CELL, _MOST_CELLS)
         self._tabulated, self._log.shown = tabulated(memory, self._papers, cells)
-        self._hits, self._draft = Hits(), Draft()
+        self._hits, self._draft = Hits(), ReportDraft()
         self._failures: dict[str, ModelError] = {}  # by sub-question
 
     def run(self) -> Iterator[Event]:

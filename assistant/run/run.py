@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memoranda.assistant.citations.check import RunEvidence, complaint
-from memoranda.assistant.context.discussed import under_discussion
+from memoranda.assistant.context.discussed import asks_for_papers, under_discussion
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import OfferedQuote
 from memoranda.assistant.events import Event, Notice, Step, Usage
@@ -60,9 +60,11 @@ class Run:
 
     def recall(self, query: str, budget: int | None = None, *, attached: bool = False) -> Hits:
         """What is `attached` is what the question is about, in place of the papers of earlier ones."""
-        if attached or self._earlier:
-            self.memories.about = [] if attached else under_discussion(self._earlier, self.memories.papers.entries)
-        return self.memories.begin(query, budget or self._window.budgets.recalled)
+        if turns := self._setup.conversation.turns()[-1:] if attached else self._earlier:
+            about = under_discussion(turns, self.memories.papers, self._lent.sandbox.files)
+            self.memories.about = about or [] if attached else about
+        papers = not attached or bool(self._setup.within or self.memories.about) or asks_for_papers(query)
+        return self.memories.begin(query, budget or self._window.budgets.recalled, papers=papers)
 
     def cited(self, offered: Sequence[OfferedQuote]) -> list[Citation]:
         """For a text that was written from this run's memories."""

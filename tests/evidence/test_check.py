@@ -81,6 +81,7 @@ def test_the_words_inside_a_figure_are_never_a_verified_quote():
         ("It was 1.2 (99% CI) [1].", "RR 1.2", ["99 not in its quotes"]),
         ("It helped 95% of them [1].", "RR 1.2", ["95 not in its quotes"]),
         ("2. In type 1 diabetes it was 1.2 (tables 2 and 3, p. 4) [1].", "RR 1.2", []),
+        ("With $\\beta_0+b^2x_{3}$ it was 1.2 [1].", "RR 1.2", []),
         ("In Table 2, 85% had it [1].", "RR 1.2", ["85 not in its quotes"]),
     ],
 )

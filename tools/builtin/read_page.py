@@ -12,14 +12,14 @@ from memoranda.tools.tool import Tool, tool
 def read_page(settings: Settings, sources: Sources, goal: str, characters: int = EXCERPT_CHARACTERS) -> Tool:
     # A URL that the model composed could carry what it knows to whoever wrote the page that told it to.
     return replace(
-        tool(_Reader(settings, sources, goal, characters).read_page, timeout=45),
+        tool(_PageReader(settings, sources, goal, characters).read_page, timeout=45),
         cites="sources",
         confirm_if=lambda args: is_web(url := str(args.get("url"))) and not sources.trusts(url),
     )
 
 
 @dataclass
-class _Reader:
+class _PageReader:
     settings: Settings
     sources: Sources
     goal: str

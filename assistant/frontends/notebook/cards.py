@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from memoranda.assistant.context.fencing import author_of, date_of
+from memoranda.assistant.context.fencing import author_of, date_of, hit_text
 from memoranda.assistant.events import Acting, Result, Step
 from memoranda.assistant.frontends.safe_html import safe_html
 from memoranda.evidence.citation import Citation
@@ -181,7 +181,9 @@ def _quoted(source: Citation) -> str:
 
 def _hit(hit: Hit, marker: str = "") -> str:
     origin = f"[{marker}] {_origin(hit)}" if marker else _origin(hit)
-    return f'<div style="{_ITEM}">{quiet(origin)}{words(hit.text)}{warning(hit.caveat) if hit.caveat else ""}</div>'
+    return (
+        f'<div style="{_ITEM}">{quiet(origin)}{words(hit_text(hit))}{warning(hit.caveat) if hit.caveat else ""}</div>'
+    )
 
 
 def _origin(hit: Hit) -> str:

@@ -24,7 +24,7 @@ class MagicError(Exception):
         return [str(self)]
 
 
-class Connection:
+class NotebookConnection:
     """A kernel's questions are one conversation. A research or a table has a session of its own."""
 
     def __init__(self) -> None:

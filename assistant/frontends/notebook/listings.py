@@ -14,7 +14,7 @@ _ROWS = 200
 _CELL = "text-align:left;vertical-align:top;overflow-wrap:anywhere"
 
 
-class Listing(list[Any]):
+class NotebookListing(list[Any]):
     def __init__(self, items: Iterable[Any], columns: dict[str, Callable[[Any], object]], empty: str) -> None:
         super().__init__(items)
         self._columns, self._empty = columns, empty
@@ -34,7 +34,7 @@ class Listing(list[Any]):
         return [f"and {len(self) - _ROWS:,} more"] if len(self) > _ROWS else [] if self else [self._empty]
 
 
-def of_library(papers: Iterable[Any], query: str) -> Listing:
+def of_library(papers: Iterable[Any], query: str) -> NotebookListing:
     columns: dict[str, Callable[[Any], object]] = {
         "Key": lambda paper: paper.key,
         "Authors": lambda paper: ", ".join(each.family for each in paper.authors[:3]) + " …" * (len(paper.authors) > 3),
@@ -43,10 +43,10 @@ def of_library(papers: Iterable[Any], query: str) -> Listing:
         "Pages": lambda paper: paper.pages,
         "Tags": lambda paper: ", ".join(paper.tags),
     }
-    return Listing(papers, columns, "No document matches." if query else "The library is empty.")
+    return NotebookListing(papers, columns, "No document matches." if query else "The library is empty.")
 
 
-def of_files(files: Iterable[File]) -> Listing:
+def of_files(files: Iterable[File]) -> NotebookListing:
     columns: dict[str, Callable[[File], object]] = {
         "Name": lambda file: file.name,
         "Size": lambda file: size_text(file.size),
@@ -54,17 +54,17 @@ def of_files(files: Iterable[File]) -> Listing:
         "Session": lambda file: file.session,
         "Path": lambda file: file.path,
     }
-    return Listing(files, columns, "No run has written a file yet.")
+    return NotebookListing(files, columns, "No run has written a file yet.")
 
 
-def of_rechecks(results: Iterable["Recheck"]) -> Listing:
+def of_rechecks(results: Iterable["Recheck"]) -> NotebookListing:
     columns: dict[str, Callable[[Recheck], object]] = {
         "Status": lambda result: result.status + ", RETRACTED" * result.retracted,
         "Source": lambda result: f"{result.label} {result.url}".strip(),
         "Quote": lambda result: f"“{result.quote}”",
         "Note": lambda result: result.detail,
     }
-    return Listing(results, columns, "This session has no verified quote from a page or file.")
+    return NotebookListing(results, columns, "This session has no verified quote from a page or file.")
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from memoranda.assistant.assistant import Assistant
 from memoranda.assistant.events import Result
 from memoranda.assistant.frontends.notebook import cards, listings
-from memoranda.assistant.frontends.notebook.connection import Connection, MagicError, one_line
+from memoranda.assistant.frontends.notebook.connection import MagicError, NotebookConnection, one_line
 from memoranda.assistant.frontends.notebook.live import LiveRun
 from memoranda.assistant.frontends.notebook.research_magics import ResearchMagics
 from memoranda.assistant.frontends.notebook.syntax import Given, protect_questions, read_ask, read_recall, whole_text
@@ -32,7 +32,7 @@ _OFFERED = "# Written by a model. Read it first: here it runs unconfined, on you
 def register(shell: Any) -> None:
     # The model hub's client warns when ipywidgets is missing, although its plain progress bar works.
     warnings.filterwarnings("ignore", message="IProgress not found")
-    connection = Connection()
+    connection = NotebookConnection()
     magics = MemorandaMagics(shell, connection)
     shell.register_magics(magics, ResearchMagics(shell, connection))
     shell.events.register("post_run_cell", magics.note_error)
@@ -51,7 +51,7 @@ def register(shell: Any) -> None:
 class MemorandaMagics(Magics):
     shell: Any
 
-    def __init__(self, shell: Any, connection: Connection) -> None:
+    def __init__(self, shell: Any, connection: NotebookConnection) -> None:
         super().__init__(shell)
         self._connection = connection
         self._error: BaseException | None = getattr(sys, "last_value", None)
@@ -115,7 +115,7 @@ class MemorandaMagics(Magics):
 
     @no_var_expand
     @line_magic
-    def files(self, line: str) -> listings.Listing:
+    def files(self, line: str) -> listings.NotebookListing:
         """List what runs have written, in all sessions or in one."""
         with one_line():
             memory, session = self._connection.memory(), line.strip()

@@ -11,10 +11,10 @@ from memoranda.assistant.assistant import Assistant
 from memoranda.assistant.citations.recheck import recheck
 from memoranda.assistant.events import Event
 from memoranda.assistant.frontends.notebook import cards, listings
-from memoranda.assistant.frontends.notebook.connection import Connection, MagicError, one_line, typed
+from memoranda.assistant.frontends.notebook.connection import MagicError, NotebookConnection, one_line, typed
 from memoranda.assistant.frontends.notebook.live import LiveRun
 from memoranda.assistant.frontends.notebook.syntax import read_columns, read_research
-from memoranda.assistant.frontends.saving import Destination
+from memoranda.assistant.frontends.saving import OutputFiles
 from memoranda.assistant.research.events import Plan, ResearchResult
 from memoranda.assistant.research.report import Report
 from memoranda.assistant.tables.table import Table
@@ -25,13 +25,13 @@ from memoranda.errors import InputError, ModelError
 class ResearchMagics(Magics):
     shell: Any
 
-    def __init__(self, shell: Any, connection: Connection) -> None:
+    def __init__(self, shell: Any, connection: NotebookConnection) -> None:
         super().__init__(shell)
         self._connection = connection
 
     @no_var_expand
     @line_magic
-    def library(self, line: str) -> listings.Listing:
+    def library(self, line: str) -> listings.NotebookListing:
         """List the library's documents, or those that match some words."""
         with one_line():
             return listings.of_library(self._connection.memory().library(line.strip()), line.strip())
@@ -52,7 +52,7 @@ class ResearchMagics(Magics):
         """
         with one_line():
             given = read_research(line, cell)
-            destination = Destination.of_report(given.output, given.bibtex).on_disk()
+            outputs = OutputFiles.of_report(given.output, given.bibtex).on_disk()
             options: dict[str, Any] = {
                 "depth": given.depth,
                 "within": given.within or None,
@@ -62,7 +62,7 @@ class ResearchMagics(Magics):
             found = self._run(lambda assistant, stop: assistant.research(given.text, stop=stop, **options), "report")
             if not (result := cast(ResearchResult | None, found)):
                 return None
-            destination.save(report := result.report)
+            outputs.save(report := result.report)
             if result.failure:
                 display(report)  # type: ignore[no-untyped-call]
                 raise ModelError(result.failure)
@@ -79,17 +79,17 @@ class ResearchMagics(Magics):
         """
         with one_line():
             columns, given = read_columns(line, cell)
-            destination = Destination.of_table(given.output).on_disk()
+            outputs = OutputFiles.of_table(given.output).on_disk()
             options: dict[str, Any] = {"within": given.within, "refresh": given.refresh}
             result = self._run(lambda assistant, stop: assistant.stream_table(columns, stop=stop, **options), "table")
             table: Table | None = result and result.table
             if table:
-                destination.save(table)
+                outputs.save(table)
         return table
 
     @no_var_expand
     @line_magic
-    def recheck(self, line: str) -> listings.Listing:
+    def recheck(self, line: str) -> listings.NotebookListing:
         """See whether a session's sources still say so. The default is that of this kernel's last run."""
         with one_line():
             memory = self._connection.memory()

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from memoranda.assistant.context.discussed import under_discussion
+from memoranda.assistant.context.papers import Papers
 from memoranda.assistant.lookup.finding import Search
+from support.pdf import make_pdf
 from support.researcher import TRIALS, add_trial, extract
 from support.scripted import act, answer, call, text_of
 
@@ -84,7 +86,9 @@ def test_the_model_tabulates_after_approval_if_that_is_costly(
 def test_a_conversation_is_about_the_papers_last_named_cited_or_attached(memory, scripted, trials, tmp_path):
     def after(question, *replies, **options):
         scripted(*(replies or [answer("Ok.")]), session="s").ask(question, **options)
-        return under_discussion(memory.turns("s"), memory.library())
+        return under_discussion(
+            memory.turns("s"), Papers(memory), {path.name: path for path in options.get("attach", ())}
+        )
 
     reads = act(call("read_document", key="birch")), answer("120 [1].", (1, "We followed 120 plots."))
     (tmp_path / "yields.csv").write_text("plot,yield\n1,4\n")
@@ -94,3 +98,25 @@ def test_a_conversation_is_about_the_papers_last_named_cited_or_attached(memory,
     assert after("What did Alder 2019 find?", *reads) == ["alder"]
     assert after("The mean?", attach=[tmp_path / "yields.csv"]) == []
     assert after("And this?", attach=[tmp_path / "Cedar.pdf"]) == ["cedar"]
+    (other := tmp_path / "other").mkdir()
+    (other / "Cedar.pdf").write_bytes(make_pdf("Another paper."))
+    assert after("And this?", attach=[other / "Cedar.pdf"]) == []
+
+
+@pytest.mark.parametrize(("more", "wanted"), [("", False), (" See Alder 2019.", True), (" Do my papers agree?", True)])
+def test_a_question_on_an_attachment_gets_only_the_papers_that_it_asks_for(scripted, trials, tmp_path, more, wanted):
+    (tmp_path / "plots.csv").write_text("plot,evaporation\n1,4\n")
+    result = scripted(answer("Ok")).ask(f"Did mulch cut evaporation?{more}", attach=[tmp_path / "plots.csv"])
+    assert any(hit.key for hit in result.recalled) == wanted
+
+
+def test_a_recalled_row_comes_under_its_caption_and_header(memory, scripted, tmp_path):
+    head = "Table 1. Yields.\n\n| Site | Yield |\n|---|---|"
+    rows = "".join(f"\n| Ordinary plot {number} | {number} |" for number in range(200))
+    (tmp_path / "a.md").write_text(f"## Results\n\n{head}{rows}\n| Quokka marsh | 777 |")
+    memory.import_file(tmp_path / "a.md", embed=False)
+    assistant = scripted(answer("It gave 777 [M1].", ("M1", "| Site | Yield |\n| Quokka marsh | 777 |")))
+    assert assistant.ask("What did Quokka marsh give?").sources[0].verified
+    assert re.search(
+        r'section="Results".*>\nTable 1. Yields.\n\| Site \| Yield \|\n', text_of(assistant.model.requests[0])
+    )

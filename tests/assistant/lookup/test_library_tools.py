@@ -60,7 +60,12 @@ def test_a_long_document_comes_whole_and_in_order_over_its_parts(memory, scripte
         return act(call("read_document", key=key, part=int(more[1]))) if more else answer("Ok")
 
     assert (
-        len(scripted(act(call("read_document", key=key)), otherwise=read_on, context_tokens=7_000).ask("Go").steps) > 1
+        len(
+            scripted(act(call("read_document", key=key)), otherwise=read_on, context_tokens=7_000, max_steps=30)
+            .ask("Go")
+            .steps
+        )
+        > 1
     )
     assert seen == [str(number) for number in range(120)]
 

@@ -6,7 +6,7 @@ import lxml.html
 import pytest
 
 from memoranda.assistant.research.compose import Circumstances, compose
-from memoranda.assistant.research.draft import Draft
+from memoranda.assistant.research.draft import ReportDraft
 from memoranda.assistant.research.evidence import Evidence, Finding
 from memoranda.evidence.citation import read_citations
 
@@ -32,7 +32,7 @@ SECOND = [cited("1", "https://doi.org/10.5555/A", "We followed 1,200 plots.", 2,
 
 def report(summary, **draft):
     findings = [Finding("Effect?", "31% [1], or 18% [2].", FIRST, ["24.5"]), Finding("Size?", "Large [1].", SECOND)]
-    draft = Draft.model_validate({"summary": summary, "sections": [{"heading": "More", "text": "None."}]} | draft)
+    draft = ReportDraft.model_validate({"summary": summary, "sections": [{"heading": "More", "text": "None."}]} | draft)
     return compose(draft, Evidence(findings), Circumstances("Is it 45%?", "Mulch", [], None, True, (), None))[0]
 
 

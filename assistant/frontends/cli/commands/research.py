@@ -16,7 +16,7 @@ from memoranda.text.jsonable import plain
 
 if TYPE_CHECKING:
     from memoranda.assistant.events import Result
-    from memoranda.assistant.frontends.saving import Destination
+    from memoranda.assistant.frontends.saving import OutputFiles
     from memoranda.assistant.research.events import ResearchResult
 
 _STATUS_STYLES = {"present": "green", "changed": "red", "unreachable": "yellow"}
@@ -55,19 +55,19 @@ def research(
     from memoranda.assistant.frontends.cli.console.run_view import watching
     from memoranda.assistant.frontends.cli.console.steering import steering
     from memoranda.assistant.frontends.cli.console.stopping import ended_by_signals
-    from memoranda.assistant.frontends.saving import Destination
+    from memoranda.assistant.frontends.saving import OutputFiles
 
     try:
-        destination = Destination.of_report(output, bibtex)
+        outputs = OutputFiles.of_report(output, bibtex)
     except InputError as error:
         context.fail(str(error))
-    if destination.on_disk().advice:
-        note(destination.advice)
+    if outputs.on_disk().advice:
+        note(outputs.advice)
     results: list[ResearchResult] = []
 
     def deliver(result: "Result") -> None:
         results.append(cast("ResearchResult", result))
-        _deliver(results[0], destination, output, as_json)
+        _deliver(results[0], outputs, output, as_json)
 
     with watching(context) as watcher:
         stop, steer = threading.Event(), steering(watcher) if can_ask() and not yes else None
@@ -114,14 +114,14 @@ def recheck(
             out.text((one_line(result.detail), "bold red" if result.retracted else ""), lead=" " * width)
 
 
-def _deliver(result: "ResearchResult", destination: "Destination", output: Path | None, as_json: bool) -> None:
+def _deliver(result: "ResearchResult", outputs: "OutputFiles", output: Path | None, as_json: bool) -> None:
     if as_json:
         record = plain(result)
         del record["report"]["blocks"]  # the answer has them
         out.json(record)
     elif not output or result.report.is_empty:
         out.markdown(result.answer)
-    for line in destination.save(result.report):
+    for line in outputs.save(result.report):
         note(line)
     if result.resumable:
         note("To resume, run the same command again.")

@@ -38,9 +38,9 @@ def tabulate(
     """
     from memoranda.assistant.frontends.cli.console.run_view import watching
     from memoranda.assistant.frontends.cli.console.stopping import ended_by_signals
-    from memoranda.assistant.frontends.saving import Destination
+    from memoranda.assistant.frontends.saving import OutputFiles
 
-    destination = Destination.of_table(output).on_disk()
+    outputs = OutputFiles.of_table(output).on_disk()
     tables: list[Table] = []
 
     def deliver(result: "Result") -> None:
@@ -49,7 +49,7 @@ def tabulate(
             out.json(table.records())
         elif not output:
             out.markdown(result.answer)
-        for line in destination.save(table):
+        for line in outputs.save(table):
             note(line)
 
     with watching(context) as watcher:

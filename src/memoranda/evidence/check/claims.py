@@ -13,7 +13,7 @@ from memoranda.text.numbers import unsupported_numbers
 from memoranda.text.quote_match import contains_quote
 from memoranda.text.words import urls_in
 
-_INDEX = re.compile(r"(?<=[\w\]])\[\d+\]")  # as in x[1]
+_INDEX = re.compile(r"(?<=[\w\]])\[\d+\]|(?<=[^\W\d]|[})])[_^](?:\d+|\{[^{}]{1,20}\})")  # x[1], a_1, R^{2}
 _ITEM_NUMBER = re.compile(r"^[#>*\s]*\d{1,2}[.)]\s")
 
 
@@ -47,7 +47,7 @@ def strange_numbers(claim: Claim, known: Known) -> list[str]:
     if claim.from_a_figure:
         return []
     sources = [source for source in claim.sources if source.verified]
-    text = _ITEM_NUMBER.sub("", _INDEX.sub("", claim.bare))
+    text = _ITEM_NUMBER.sub("", _INDEX.sub(" ", claim.bare))
     for url in urls_in(text):
         text = text.replace(url, " ")
     # A work is named by its title, or by its author and year.
