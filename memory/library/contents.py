@@ -84,7 +84,7 @@ def put_reference(tx: Transaction, card: Card, receipt: Receipt) -> None:
 
 
 def described(card: Card, document: ImportedDocument) -> Card:
-    card = card.model_copy(deep=True)
+    card = card.model_copy()
     card.read, card.outline, card.pages = document.reference, document.outline, document.page_count
     card.name, card.path = PurePosixPath(document.file).name or document.title, document.url
     card.form, card.content, card.file_hash = document.form, document.content, document.file_hash
