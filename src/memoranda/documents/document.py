@@ -39,7 +39,5 @@ class Document:
     recognised: list[int] = field(default_factory=list)  # those that OCR read
     page_count: int | None = None  # of a PDF
     pdf_url: str | None = None  # where a paper's web page says that its PDF is
-    # The text before it was mended, where that differs. It tells a file's content, however the mending improves.
-    raw: list[Page] = field(default_factory=list, repr=False)
     front_matter: dict[str, Any] = field(default_factory=dict)  # of Markdown: all its fields, by their lower-case names
     original: Original | None = field(default=None, compare=False)
