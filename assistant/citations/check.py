@@ -99,7 +99,7 @@ class RunEvidence:
             if own.stands or not found.stands:
                 return citing(entry, replace(own, url=address_of(entry)))
             # A quote that the library's copy lacks, as from a later version, stays with the text that has it.
-            return replace(citing(entry, found), url=text.url, stored=None)
+            return replace(citing(entry, found), url=text.url, stored=None, version=None)
         if work:
             found = replace(found, reference=work.cited())
         return replace(found, label=work.cite(found.page)) if work and work.authors else found

@@ -64,7 +64,7 @@ def recheck(memory: Memory, session: str, *, local_files: bool = True) -> list[R
         readings = [in_background(partial(_read, memory, source, local_files)) for source in batch]
         for source, reading in zip(batch, readings, strict=True):
             _look_up(source, Scholar(memory.settings))  # one at a time, which is the services' pace
-            results[source.url] = _compared(source, reading)
+            results[source.url] = _compared(memory, source, reading)
     _flag(Journal(memory), sources, results)
     return [result for each in results.values() for result in each.values()]
 
@@ -122,7 +122,7 @@ def _look_up(source: _CitedSource, scholar: Scholar) -> None:
         _log.warning("A retraction may have been missed. %s", warning)
 
 
-def _compared(source: _CitedSource, reading: Future[list[Page]]) -> dict[str, Recheck]:
+def _compared(memory: Memory, source: _CitedSource, reading: Future[list[Page]]) -> dict[str, Recheck]:
     """By quote. One that came from a paper's abstract is also looked for in the abstract of today."""
     failure, today = "", source.today or Work()
     try:
@@ -137,6 +137,8 @@ def _compared(source: _CitedSource, reading: Future[list[Page]]) -> dict[str, Re
         pageless = not citation.page
         if text.holds(quote) or (pageless and contains_quote(record, quote)):
             result = Recheck(source.url, quote, "present")
+        elif _is_as_quoted(memory, source.entry, citation, pages):
+            result = Recheck(source.url, quote, "present", "The file is unchanged, but is now read in other words.")
         elif failure or (pageless and _is_paged(pages) and source.doubtful):  # a PDF's own words have a page
             result = Recheck(source.url, quote, "unreachable", failure or "Its abstract couldn't be fetched.")
         if today.retracted:
@@ -145,6 +147,14 @@ def _compared(source: _CitedSource, reading: Future[list[Page]]) -> dict[str, Re
             result = replace(result, detail=f"{result.detail} The paper was {REMOVED}.".strip())
         results[quote] = replace(result, key=citation.key, label=citation.label, removed=citation.removed)
     return results
+
+
+def _is_as_quoted(memory: Memory, entry: LibraryEntry | None, citation: Citation, pages: Sequence[Page]) -> bool:
+    """Whether the source is still the version that was quoted, whose tables a better reader may since have mended."""
+    if not (entry and pages and citation.version == entry.version):
+        return False
+    held = memory.documents.read(entry.key).pages
+    return " ".join(page.text for page in held).split() == " ".join(page.text for page in pages).split()
 
 
 def _is_paged(pages: Sequence[Page]) -> bool:

@@ -32,10 +32,10 @@ def tabulated(memory: Memory | None, entries: Sequence[LibraryEntry], most: int)
         return CitedText(memory.documents.read(key).pages)
 
     def holds(turn: Turn, citation: Citation) -> bool:
-        """Its paper still has the quote, and the user hasn't corrected it."""
-        return (
-            citation.key in papers and text_of(citation.key).holds(citation.quote) and not memory.turn(turn.id).caveat
-        )
+        """Its paper is the same or still has the quote, and the user hasn't corrected it."""
+        if not (entry := papers.get(citation.key or "")) or memory.turn(turn.id).caveat:
+            return False
+        return citation.version == entry.version or text_of(entry.key).holds(citation.quote)
 
     cited = ((turn, citation) for turn in latest.values() for citation in standing(turn.details.get("sources"))[:1])
     lines, citations, ids = [], [], []

@@ -27,6 +27,7 @@ def citing(entry: LibraryEntry, citation: Citation) -> Citation:
         url=address_of(entry) if own else citation.url,
         stored=entry.session if own else citation.stored,
         work=entry.session,
+        version=entry.version if own and not citation.work else citation.version,
         key=entry.key,
         title=entry.title,
         label=entry.cite(citation.page),

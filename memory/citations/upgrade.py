@@ -5,11 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from memoranda.documents.document import Page
 from memoranda.evidence.citation import read_citations
 from memoranda.memory.library.card import Card, cards_named, work_of
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn
 from memoranda.text.jsonable import plain
+from memoranda.text.quote_match import QuotablePages
 
 
 def upgrade(tx: Transaction, ids: Collection[str] | None = None) -> None:
@@ -17,12 +19,13 @@ def upgrade(tx: Transaction, ids: Collection[str] | None = None) -> None:
     if ids is None:
         ids = {turn.id for name in ("sources", "steps", "research") for turn in tx.turns.with_detail(name)}
     versions: dict[str, str] = {}
+    texts: dict[str, QuotablePages] = {}
     for turn in tx.turns.with_ids(ids):
         details: dict[str, Any] = dict(turn.details) | _of_a_research(turn)
         if steps := turn.checked.get("steps"):
             details["steps"] = [{"status": "ok" if step.get("ok") else "failed"} | step for step in steps]
         if sources := turn.checked.get("sources"):
-            details["sources"] = [_citation(tx, each) for each in sources]
+            details["sources"] = [_citation(tx, each, texts) for each in sources]
         if (cell := turn.checked.get("cell")) and "work" not in cell:
             details["cell"] = _cell(tx, cell, turn.checked.get("read", []), versions)
         if details != turn.details:
@@ -39,7 +42,7 @@ def _of_a_research(turn: Turn) -> dict[str, Any]:
     return {}
 
 
-def _citation(tx: Transaction, stored: dict[str, Any]) -> dict[str, Any]:
+def _citation(tx: Transaction, stored: dict[str, Any], texts: dict[str, QuotablePages]) -> dict[str, Any]:
     if "work" in stored or not (read := read_citations([stored])):
         return stored
     old, reference = read[0], stored.get("reference")
@@ -49,7 +52,10 @@ def _citation(tx: Transaction, stored: dict[str, Any]) -> dict[str, Any]:
     cards = [work_of(tx, session) for session in (old.stored, quoted.session if quoted else None) if session]
     cards += cards_named(tx, f"place:{old.url}") + (cards_named(tx, f"key:{old.key.casefold()}") if old.key else [])
     if card := next(filter(None, cards), None):
-        old = replace(old, work=card.session, stored=old.stored or card.session)
+        if card.session not in texts:
+            texts[card.session] = QuotablePages([page.text for page in _pages(tx, card)] or [""])
+        version = card.entry().version if texts[card.session].find(old.quote) is not None else None
+        old = replace(old, work=card.session, stored=old.stored or card.session, version=version)
     elif old.key:  # its work is gone
         old = replace(old, work=old.stored or f"key:{old.key}")
     return stored | plain(old) if old.work or old.retracted else stored
@@ -65,8 +71,12 @@ def _cell(tx: Transaction, cell: dict[str, Any], read: list[str], hashes: dict[s
     return cell | {"work": card.session} | ({"version": card.entry().version} if of_this_text else {})
 
 
-def _text_hash(tx: Transaction, card: Card) -> str:
+def _pages(tx: Transaction, card: Card) -> list[Page]:
     pages: dict[int, list[str]] = {}
     for place, turn in enumerate(tx.turns.of(card.session), 1):
         pages.setdefault(turn.checked.get("page", place) if card.pages else place, []).append(turn.text)
-    return hashlib.sha256("\f".join("\n".join(pages[at]) for at in sorted(pages)).encode()).hexdigest()[:24]
+    return [Page("\n".join(pages[at])) for at in sorted(pages)]
+
+
+def _text_hash(tx: Transaction, card: Card) -> str:
+    return hashlib.sha256("\f".join(page.text for page in _pages(tx, card)).encode()).hexdigest()[:24]

@@ -37,6 +37,7 @@ class Citation:
     stored: str | None = (
         None  # the session that holds the quoted text: the work's, or that of a source which a run read
     )
+    version: str | None = None  # of the work's text that it quotes: `LibraryEntry.version`
     reference: Reference | None = None
     retracted: bool = False
     context: str = ""  # of a quote from a table: its caption and header

@@ -9,6 +9,7 @@ from memoranda.assistant.research.stored import shown_text, stored_report
 from memoranda.assistant.tables.cells import remembered_table
 from memoranda.memory.citations.upgrade import _text_hash
 from memoranda.memory.library.card import card_of
+from support.pdf import make_pdf
 from support.researcher import COLUMNS, add_trial, extract
 from support.scripted import ScriptedModel, act, answer, call, text_of
 
@@ -95,3 +96,18 @@ def test_an_answers_numbers_are_held_to_its_quotes(memory, scripted, tmp_path):
     text = "Alder (2019) cut 31%, above your 20% [1]. It helped 85% of plots [1]. I read 3 pages."
     result = scripted(READS[0], answer(text, (1, QUOTE))).ask("Is it above 20%?")
     assert result.warnings == ["Unchecked in “It helped 85% of plots.”: 85 not in its quotes."]
+
+
+def test_a_quote_that_an_earlier_reader_garbled_is_no_change_of_the_source(memory, written, tmp_path):
+    def status():
+        return [each.status for each in Assistant(memory, model=ScriptedModel()).recheck("asked")]
+
+    turn = memory.turns("asked")[-1]
+    turn.details["sources"][0]["quote"] = "Mulch cut evap oration by 31%."
+    with memory.record.write() as tx:
+        tx.turns.set_details(turn.id, turn.details)
+    assert status() == ["present"]
+    (tmp_path / "Alder.pdf").write_bytes(make_pdf("Notes from Alder farm.", "We followed 48 plots.", "It failed."))
+    assert status() == ["changed"]
+    memory.import_file(tmp_path / "Alder.pdf", embed=False)
+    assert status() == ["changed"]
