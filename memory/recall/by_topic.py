@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from memoranda.evidence.blocks import BLOCK_KINDS
-from memoranda.evidence.wanted import usual_words
 from memoranda.memory.recall import period_filter, rank
 from memoranda.memory.recall.in_documents import CloseReading, leading_documents
 from memoranda.memory.recall.keywords import KeywordSearch, Matches
@@ -62,10 +61,8 @@ class TopicSearch:
             ranking = ranked(places, wider)
         widely, read = asks_across_documents(query.text), np.zeros(len(places), np.bool_)
         if leading := leading_documents(catalog, ranking, topic.documents):
-            usual = usual_words(topic.text, topic.wanted)
-            close = CloseReading(
-                topic, self.keywords.match(tx, catalog, f"{topic.text} {usual}") if usual else matches, meaning
-            )
+            usual = self.keywords.match(tx, catalog, f"{topic.text} {topic.usual}") if topic.usual else matches
+            close = CloseReading(topic, usual, meaning)
             places = np.union1d(places, close.passages(leading, allowed))
             ranking = ranked(places, wider)
             read = close.rescore(ranking, leading, named=bool(topic.documents), widely=widely)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from memoranda.errors import ModelError
+from memoranda.evidence.staples import STAPLES, Staple
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.vectors.chroma import IndexUnavailableError
@@ -17,6 +18,8 @@ _EMBEDDED_CHARACTERS = 2000  # of a long query: its start and its end, where the
 _ALIKE = 0.14  # of the distance between unrelated texts; a log's lines lie at up to 0.13
 _PULL, _OF_A_KIND = 2.0, 0.25
 _SAMPLE = 200
+_EXAMPLES = {example: staple for staple in STAPLES for example in staple.examples}
+_SAME_QUESTION = 1.8  # times the closeness of related texts
 _STEADY = 5  # passages; of fewer, the spread says little
 _NARROW = 300  # passages; so few are all scored
 
@@ -25,6 +28,7 @@ _NARROW = 300  # passages; so few are all scored
 class Embedded:
     vector: Vectors
     profile: EmbedderProfile
+    token: str
 
 
 def embed_query(store: VectorStore, topic: str, in_a_run: bool, warnings: list[str]) -> Embedded | None:
@@ -59,7 +63,17 @@ def embed_query(store: VectorStore, topic: str, in_a_run: bool, warnings: list[s
             store.flush(most=4 * TAIL)
         except IndexUnavailableError as error:
             warnings[-1] = delay_warning(error)
-    return Embedded(vector, profile)
+    return Embedded(vector, profile, outlook.token)
+
+
+def staple_like(store: VectorStore, embedded: Embedded) -> Staple | None:
+    """The usual question to a paper that the query puts in other words, if any."""
+    try:
+        examples = store.space.remembered(tuple(_EXAMPLES), embedded.token)
+    except ModelError:
+        return None
+    closeness = embedded.profile.closeness(examples, embedded.vector) / embedded.profile.related
+    return list(_EXAMPLES.values())[closeness.argmax()] if closeness.max() >= _SAME_QUESTION else None
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from memoranda.evidence.staples import Staple, usual_words
 from memoranda.evidence.wanted import has_no_subject, wanted_by
 from memoranda.memory.recall import period_filter
 from memoranda.memory.recall.by_topic import TopicSearch
 from memoranda.memory.recall.follow_up import points_back, without_pointer
 from memoranda.memory.recall.keywords import KeywordSearch
-from memoranda.memory.recall.meaning import Meaning, embed_query
+from memoranda.memory.recall.meaning import Meaning, embed_query, staple_like
 from memoranda.memory.recall.named_documents import Listing, named_documents
 from memoranda.memory.recall.own_words import fitting, own_words, with_notes
 from memoranda.memory.recall.passage_table import Catalog, Mask
@@ -32,6 +33,7 @@ from memoranda.memory.vectors.vector_store import VectorStore
 from memoranda.text.tokens import count_tokens
 
 _SEVERAL = 3
+_SHORT = 120  # characters
 
 
 class Recaller:
@@ -57,11 +59,16 @@ class Recaller:
         named = [name for name in named if query.text[name.start : name.end] not in people]
         reading = _reading(query, with_names_quoted(query.text, named))  # the year of "Soler 2014" is no time
         topic = about_documents(reading.topic, query.text, named) or read_topic(reading.topic, speakers)
-        topic = replace(topic, wanted=wanted_by(without_names(query.text, named)), elsewhere=query.about == ())
+        asked = without_names(query.text, named)
+        topic = replace(topic, wanted=wanted_by(asked), elsewhere=query.about == ())
         if not named and not reading.looks_back:
             topic = _under_discussion(query, topic, documents)
         warnings = [reading.warning] if reading.warning else []
+        topic = replace(topic, usual=usual_words(asked, topic.wanted))
         embedded = embed_query(self._vectors, topic.text, bool(query.current_session), warnings) if topic.text else None
+        has_no_cue = topic.wanted != "overview" and not topic.usual and len(asked) <= _SHORT
+        if embedded and has_no_cue and (topic.documents or query.within):
+            topic = _by_example(topic, staple_like(self._vectors, embedded))
 
         with record.read() as tx:
             catalog = self.catalog(tx)
@@ -106,6 +113,15 @@ def _under_discussion(query: Query, topic: Topic, documents: list[Listing]) -> T
     text = without_pointer(topic.text)
     text = " ".join(document[3] for document in meant) if has_no_subject(text) else text
     return replace(topic, text=text, documents=tuple(document[0] for document in meant))
+
+
+def _by_example(topic: Topic, staple: Staple | None) -> Topic:
+    """Where its words leave open what a question to given papers wants, its meaning may tell."""
+    unclear = topic.wanted in ("", "method", "reason")
+    # "What might bias its findings?" asks for no result.
+    if staple and (unclear or (topic.wanted, staple.wanted) == ("result", "limit")):
+        return replace(topic, wanted=staple.wanted, usual=staple.words)
+    return topic
 
 
 def _reading(query: Query, text: str) -> Reading:

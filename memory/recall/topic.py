@@ -42,6 +42,7 @@ class Topic:
     names: str = ""  # the words that named them
     in_view: tuple[int, ...] = ()  # those under discussion, which it may or may not be about
     wanted: Wanted = ""
+    usual: str = ""  # the words in which papers give that
     elsewhere: bool = False  # what is under discussion is not in the library
 
     @property
@@ -70,8 +71,10 @@ def with_names_quoted(query: str, named: list[Named]) -> str:
 
 
 def without_names(query: str, named: list[Named]) -> str:
-    for name in named:
-        query = query[: name.start] + " " * (name.end - name.start) + query[name.end :]
+    end = len(query)
+    for name in reversed(named):
+        if name.end <= end:
+            query, end = f"{query[: name.start]}the study{query[name.end :]}", name.start
     return query
 
 

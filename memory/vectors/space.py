@@ -37,6 +37,7 @@ class Space:
         self.key: int = key
         self.scan = Scan(key)
         self._profile: tuple[str, EmbedderProfile] | None = None
+        self._remembered: tuple[object, Vectors] | None = None
         self._checked: tuple[str, int, float] = "", 0, 0.0  # the token, the vectors' width, and until when
 
     @cached_property
@@ -68,6 +69,12 @@ class Space:
             return {}
         pairs, half = list(texts.items()), len(texts) // 2
         return self.embed_each(dict(pairs[:half])) | self.embed_each(dict(pairs[half:]))
+
+    def remembered(self, questions: tuple[str, ...], token: str) -> Vectors:
+        """The vectors of questions that are asked again and again."""
+        if self._remembered is None or self._remembered[0] != (questions, token):
+            self._remembered = (questions, token), self.embed(questions, query=True)
+        return self._remembered[1]
 
     def profile(self, token: str) -> EmbedderProfile:
         if self._profile is None or self._profile[0] != token:

@@ -194,6 +194,8 @@ class VectorStore:
             if after is not None:
                 self.embed(after=after, most=most)
             self.embed(most=SMALL_BACKLOG)
+            if not self.is_empty():
+                self.space.measured()  # or a recall would have to, and wait for other writers to save it
             self.flush(most=4 * TAIL)
         except (ModelError, StoreError, IndexUnavailableError) as error:  # the write itself has succeeded
             return [delay_warning(error)]

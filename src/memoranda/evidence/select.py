@@ -11,7 +11,8 @@ from memoranda.documents.document import Page
 from memoranda.evidence.blocks import BLOCK_KINDS
 from memoranda.evidence.passage import Passage, passages_of
 from memoranda.evidence.sections import KINDS
-from memoranda.evidence.wanted import usual_words, wanted_by
+from memoranda.evidence.staples import usual_words
+from memoranda.evidence.wanted import wanted_by
 from memoranda.evidence.weighing import Candidates, weighed
 from memoranda.text import bm25
 from memoranda.text.tokens import count_tokens

@@ -18,11 +18,12 @@ _DONE = (
 # The first that fits counts.
 _CUES: dict[Wanted, str] = {
     "credit": r"\b(?:(?:do|does|did)\b.*\bcite\b|(?:its|their|the) (?:references|bibliography|reference list)\b|"
-    r"affiliat|who (?:wrote|funded|paid|are the authors)|funding|funded|acknowledg|(?:conflicts? of|competing) "
+    r"affiliat|who (?:wrote|funded|paid|are the authors)|funding|funded|acknowledge?ments|(?:conflicts? of|competing) "
     r"interest|(?:what|which) licen[sc]e|corresponding author|data avail|zitier)|引用了|资助",
     "limit": r"\b(?:limitations?|(?:its|their|the|main|any|what) limits(?! of detection)|weaknesses|weak (?:points?|"
     r"spots?)|shortcomings?|caveats?|drawbacks?|flaws?|threats? to validity|fall short|(?:be|reasons? for) (?:cautio|"
-    r"wary|s[ck]eptic)|(?:sources?|risks?) of bias|generali[sz]ab|schwach(?:en|stell|punkt)|einschrankungen|grenzen|"
+    r"wary|s[ck]eptic)|undermin|trustworth|"
+    r"(?:sources?|risks?) of bias|generali[sz]ab|schwach(?:en|stell|punkt)|einschrankungen|grenzen|"
     r"limitationen|limites|faiblesses|limitacion|debilidades|limitac|ограничени|недостатк)|局限|不足|缺点|限界",
     "overview": r"\b(?:summar(?:i[sz]e|y)|overview|sum up|tl ?dr|gist|take-?aways?|in (?:short|brief|a nutshell)|"
     r"(?:main|key|central|overall) (?:\w+ )?(?:findings?|results?|points?|ideas?|messages?|contributions?|claims?|"
@@ -49,33 +50,13 @@ _ONLY_ASKING = re.compile(
     r"(?:paper|article|stud|document|work|author|report|say|said|argu|compar|contrast|read|find|found|show|tell|"
     r"describ|explain|differ|please|give|brief|short|summar|overview|main|key|point|conclu|pdf|one|two|both).{0,5}"
 )
-# What most research reports, as a reader asks for it and as authors write it. The two seldom share a word.
-_USUAL_WORDS = {
-    r"\b(?:eligib|inclusion|exclusion|teilnehm)|^who\b.*\b(?:part\b|particip|includ|studied|join|enrol|recruit|"
-    r"qualif|subjects|sample)|\b(?:what|which) (?:\w+ ){0,3}(?:participants|population|subjects)|纳入|受试者":
-        "participants subjects eligible inclusion exclusion criteria recruited",
-    r"\b(?:sample size|power(?:ed| (?:calc|analy))|stichprobe|taille de l.echantillon|tamano de \w+ muestra)|样本量|"
-    r"\b(?:deci[ds]|determin|cho[os]|justif|calculat|work\w* out|settle|arriv).*\b(?:how (?:many|big)|number of)":
-        "sample size power calculation detect",
-    r"\b(?:assign|allocat|divid|split|sort|put|plac)\w*\b.*\b(?:groups?|arms?|conditions?|treatments?)\b|"
-    r"\b(?:randomi[sz]|allocation|aleatori)|随机|分组":
-        "randomization randomisation randomly allocation assigned",
-    r"\b(?:statisti|estadisti|статист)|\b(?:tests?|analy[sz]\w+)\b.*\b(?:data|numbers|results)\b|"
-    r"\b(?:data|results)\b.*\banaly[sz]|统计":
-        "statistical analysis test",
-    r"\b(?:blind|mask)(?:ed|ing)\b": "blinded masked unaware",
-    r"\b(?:fund(?:ed|ing|ers?)|paid for|sponsor|financ(?:ed|iert|e par))|资助": "funding funded grant supported",
-    r"\b(?:ethi[ck]|ethiq|etic[ao])|伦理": "ethics approval approved committee consent",
-    r"\b(?:future|further) (?:work|research|stud)|\b(?:next steps|open (?:questions|problems))": "future further",
-}  # fmt: skip
-_LIMIT_WORDS = "limitations weakness caveat"
 _ASIDE = re.compile(r"\([^()]*\)")
 _MOST_CHARACTERS = 400  # at the end of a long question
 _SHORT, _OPENING = 7, 30  # content words, and characters
 
 
 def wanted_by(question: str) -> Wanted:
-    asked = _plain(question)
+    asked = plain(question)
     if has_no_subject(asked):
         return "overview"
     for wanted, cues in _PATTERNS.items():
@@ -87,14 +68,7 @@ def wanted_by(question: str) -> Wanted:
     return ""
 
 
-def usual_words(question: str, wanted: Wanted) -> str:
-    """Further words to look for in a paper."""
-    if wanted in ("limit", "result", "overview"):
-        return _LIMIT_WORDS * (wanted == "limit")
-    return " ".join(words for cues, words in _USUAL_WORDS.items() if re.search(cues, _plain(question)))
-
-
-def _plain(question: str) -> str:
+def plain(question: str) -> str:
     return " ".join(folded(_ASIDE.sub(" ", question[-_MOST_CHARACTERS:])).split())
 
 

@@ -37,6 +37,10 @@ def test_the_result_comes_first_with_its_section(papers):
     assert not any("Bell A." in hit.text or "Creative Commons" in hit.text for hit in hits[:8])
 
 
+def test_a_usual_question_in_other_words_is_known_by_its_meaning(papers):
+    assert papers.recall("What problems do the authors of Tully 2019 acknowledge?")[0].section == "Limitations"
+
+
 def test_named_papers_take_turns(papers):
     labels = [hit.label for hit in papers.recall("Compare Tully and Okafor on the yield of rice", relevant_only=True)]
     assert sorted(labels[:8]) == ["Okafor 2019"] * 4 + ["Tully 2019"] * 4
