@@ -103,7 +103,8 @@ class Reference:
         return replace(Reference(**self.known()), abstract=None, keywords=(), notes=(), other=())
 
     def filled_from(self, other: "Reference") -> Self:
-        return replace(self, **(other.known() | self.known()))
+        added = {name: value for name, value in other.known().items() if not getattr(self, name)}
+        return replace(self, **added) if added else self
 
     def formatted(self) -> str:
         """One plain line for a list of references."""
