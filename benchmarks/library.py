@@ -20,7 +20,7 @@ from typing import Any
 
 from memoranda import Memory
 
-LEAST_FOUND = 0.8
+LEAST_FOUND = 0.85
 LEAST_KNOWN = 7 / 8
 MOST_MEGABYTES = 500
 
@@ -43,7 +43,7 @@ def reading(papers: Path) -> bool:
 
         questions = [(entries[name], asked) for name, paper in expected.items() for asked in paper["questions"]]
         print("\n| Searched | Answering page in the top three hits |\n|---|---|")
-        for scope in ("The whole library", "The one paper"):
+        for scope in ("The one paper", "The whole library"):
             found = 0
             for entry, asked in questions:
                 hits = memory.recall(asked["question"], within=[entry.key] if scope == "The one paper" else None)

@@ -26,6 +26,7 @@ _OF_THE_LIBRARY = re.compile(r"(?i)^(?:which|do any|how many) of (?:my|our|the|t
 _FIRST_PERSON = re.compile(r"\b(?:i|my|mine|myself)\b|我(?![们們])", re.IGNORECASE)
 _TELLING = "sa[iy]|t[eo]l[ld]|g[ai]ve|wr[io]te|suggest|recommend|mention|advi[sc]|explain|propos"
 _SECOND_PERSON = re.compile(rf"\byour? (?:\w+ ){{0,2}}?(?:{_TELLING})|你", re.IGNORECASE)
+_I_SAID = re.compile(rf"\bi(?:['’]ve)? (?:\w+ )?(?:{_TELLING})|我.{{0,3}}(?:说|說|提)", re.IGNORECASE)
 _TALKED = re.compile(
     r"\bwe(?:['’]ve)? (?:\w+ ){0,2}?(?:discuss|talk|sp(?:eak|oke)|(?:go|gone|went) over)"
     r"|我[们們].{0,3}(?:讨论|討論|聊|谈|談)",
@@ -48,10 +49,8 @@ class Topic:
     @property
     def of_the_conversation(self) -> bool:
         """Whether it says itself that its subject has come up."""
-        listing = bool(self.role) and asks_for_many(self.text)
-        return (
-            bool(self.speakers) or self.role in ("assistant", "either") or listing or asks_across_documents(self.text)
-        )
+        refers = bool(self.role) and (asks_for_many(self.text) or _I_SAID.search(self.text) is not None)
+        return bool(self.speakers) or self.role in ("assistant", "either") or refers or asks_across_documents(self.text)
 
 
 def asks_for_many(query: str) -> bool:

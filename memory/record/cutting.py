@@ -129,6 +129,22 @@ class Cutting(Table):
             self.drop(gone)
             self.sql.run("UPDATE state SET removals = removals + 1")
 
+    def vectors_by_text(self, turns: Sequence[int]) -> dict[str, list[Row]]:
+        cuts, found = self.stored(turns), dict[str, dict[int, Row]]()
+        query = "SELECT space, vector, borrowed, passage FROM vectors WHERE passage IN ?"
+        for *row, key in self.sql.rows(query, cuts.keys()):
+            found.setdefault(embedded_text(cuts[key].heading, cuts[key].passage), {})[row[0]] = row
+        return {text: list(rows.values()) for text, rows in found.items()}
+
+    def restore_vectors(self, turns: Sequence[int], kept: Mapping[str, list[Row]]) -> None:
+        rows = (
+            (*row, key)
+            for key, cut in self.stored(turns).items()
+            for row in kept.get(embedded_text(cut.heading, cut.passage), ())
+        )
+        query = "INSERT INTO vectors (space, vector, borrowed, passage) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        self.sql.run_many(query, rows)
+
     def _cuts(self, session: int) -> list[Cut]:
         query = "SELECT key, heading, text, role, mark FROM turns WHERE session = ? ORDER BY key"
         turns, is_document = list(self.sql.rows(query, session)), self.is_document(session)

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -109,6 +110,15 @@ class Turns(Table):
         for session in sessions:
             cutting.recut(session, old[session])
         Projects(self.sql, self.project).set_remains(True)
+
+    @contextmanager
+    def keeping_vectors(self, session: str) -> Iterator[None]:
+        """While a document's turns are replaced. A new passage that says what an old one did needs no embedding."""
+        cutting = Cutting(self.sql, self.project)
+        kept = cutting.vectors_by_text(list(self.keys(session).values()))
+        yield
+        if kept:
+            cutting.restore_vectors(list(self.keys(session).values()), kept)
 
     def recut_documents(self) -> None:
         """For a store that cut them like chats. It stays searchable by meaning, without embedding anything."""

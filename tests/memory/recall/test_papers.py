@@ -7,6 +7,8 @@ import pytest
 
 from memoranda import Memory
 from memoranda.memory.recall.follow_up import points_back
+from memoranda.memory.record.turns import draft
+from memoranda.memory.types import Entry
 from support.histories import filler, write_history
 from support.studies import write_study
 
@@ -120,3 +122,15 @@ def test_a_changed_turn_leaves_no_old_words_and_keeps_the_other_vectors(papers):
     assert papers.vector_store.backlog() == 1
     hits = papers.recall("plots", within=[key(papers, "Tully")])
     assert not any("keywords" in hit.why or hit.section == "Plots" for hit in hits)
+
+
+def test_a_document_that_is_stored_anew_keeps_the_vectors_of_what_is_the_same(papers):
+    session = papers.library("Tully")[0].session
+    drafts = [
+        draft(Entry(turn.text.replace("August", "July"), "document", heading=turn.heading, mark=turn.mark))
+        for turn in papers.turns(session)
+    ]
+    with papers.record.write() as tx, tx.turns.keeping_vectors(session):
+        tx.turns.remove(tx.turns.keys(session))
+        tx.turns.append(tx.sessions.open(session, "document"), drafts)
+    assert papers.vector_store.backlog() == 1
