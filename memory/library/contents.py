@@ -66,10 +66,11 @@ def put_turns(tx: Transaction, card: Card, drafts: list[NewTurn], receipt: Recei
     if list(stored) == ids and [turn.text for turn in tx.turns.of(card.session)] == [new.text for new in drafts]:
         receipt.already += len(ids)
         return
-    if stored:
-        tx.turns.remove(stored)
     named = [replace(new, id=name) for name, new in zip(ids, drafts, strict=True)]
-    tx.turns.append(tx.sessions.open(card.session, "document"), named)
+    with tx.turns.keeping_vectors(card.session):
+        if stored:
+            tx.turns.remove(stored)
+        tx.turns.append(tx.sessions.open(card.session, "document"), named)
     receipt.sessions += not stored
     receipt.turns += len(ids)
 
