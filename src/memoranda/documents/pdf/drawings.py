@@ -57,9 +57,10 @@ def read_drawing(page: Any) -> Drawing:
             continue
         box = Box(left.value, bottom.value, right.value, top.value)
         box = Box(*outer.on_rect(*box)) if outer else box
-        if not box.area < 1e9:  # nor is it a number
+        width, height = box[2] - box[0], box[3] - box[1]
+        if not width * height < 1e9:  # nor is it a number
             continue
-        thin = min(box.width, box.height) <= _THIN
+        thin = width <= _THIN or height <= _THIN
         if kind != raw.FPDF_PAGEOBJ_PATH:
             (drawing.strokes if thin else drawing.pictures).append(box)
         elif thin:

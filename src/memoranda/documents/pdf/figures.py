@@ -37,12 +37,18 @@ def find_figures(
     text = [box for line, box in boxes.items() if line in prose or is_caption(line.text)]
 
     def drawn(parts: list[Box]) -> list[Box]:  # neither a background nor a table's
-        for table in tables:
-            parts = [box for box in parts if not table.holds(box)]
+        for left, bottom, right, top in tables:
+            parts = [
+                box
+                for box in parts
+                if not (2 * bottom < box[1] + box[3] < 2 * top and 2 * left < box[0] + box[2] < 2 * right)
+            ]
         return [box for box in parts if page.holds(box) and box.area < 0.75 * page.area]
 
     pictorial, fills = set(drawn(drawing.shapes + drawing.pictures)), set(drawn(drawing.fills))
-    if not captions and len(fills) < 4 and (not pictorial or around(pictorial).area < _LEAST_AREA):
+    if not captions and len(fills) < 4 and not pictorial:
+        return []
+    if not captions and around([*pictorial, *fills]).area < _LEAST_AREA:
         return []
     strokes = [box for box in drawn(drawing.strokes) if box.width < 0.7 * width and box.height < 0.6 * height]
     found: dict[Box, list[Box]] = defaultdict(list)  # by caption, or else by itself

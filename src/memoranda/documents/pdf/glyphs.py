@@ -6,9 +6,14 @@ Asking PDFium about every character would take longer than all the rest of an im
 import ctypes
 import math
 import re
+from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from memoranda.documents.pdf.geometry import Edges
@@ -65,20 +70,27 @@ class Glyphs:
         turn, slanted = (round(turns) % 4, abs(turns - round(turns)) > 0.07) if math.isfinite(turns) else (0, True)
         return Place(x, y, size, not turn and not slanted, turn, slanted)
 
-    def ink(self, at: int) -> Edges:
-        _ink(self._address, at if self._aligned else self._index(at), *self._addresses)
-        left, right, bottom, top = self._numbers[:]
+    def baselines(self, ats: Sequence[int]) -> NDArray[np.float64]:
+        return self._each(_origin, ats, np.zeros((len(ats), 2)), 2)[:, 1]
+
+    def inks(self, ats: Sequence[int]) -> NDArray[np.float64]:
+        """The box of each one's ink, as a row."""
+        return self._each(_ink, ats, np.zeros((len(ats), 4)), 4)[:, [0, 2, 1, 3]]
+
+    def rooms(self, ats: Sequence[int]) -> list[Edges]:
+        """What each takes of its line."""
+        boxes: list[Edges] = self._each(_room, ats, np.zeros((len(ats), 4), np.float32), 1)[:, [0, 3, 2, 1]].tolist()
+        return boxes
+
+    def room(self, at: int) -> Edges:
+        _room(self._address, self._index(at), self._box_address)
+        left, top, right, bottom = self._box[:]
         return left, bottom, right, top
 
     def span(self, at: int) -> tuple[float, float]:
         """The left and right edges of its ink."""
-        return self.ink(at)[::2]
-
-    def room(self, at: int) -> Edges:
-        """What it takes of its line."""
-        _room(self._address, at if self._aligned else self._index(at), self._box_address)
-        left, top, right, bottom = self._box[:]
-        return left, bottom, right, top
+        _ink(self._address, self._index(at), *self._addresses)
+        return self._numbers[0], self._numbers[1]
 
     def advance(self, at: int) -> tuple[float, float]:
         """The left and right edges of its room."""
@@ -88,6 +100,14 @@ class Glyphs:
         """Its name, without the marks of a subset: "ABCDEF+Name", or "Name+20" for a range of Unicode."""
         length = raw.FPDFText_GetFontInfo(self._layer, self._index(at), self._name, len(self._name), None)
         return _family(self._name.value) if 0 < length <= len(self._name) else ""
+
+    def _each(self, function: Any, ats: Sequence[int], rows: NDArray[Any], results: int) -> NDArray[Any]:
+        """Has PDFium write a row for each character, with no Python between the calls."""
+        start, indexes = rows.ctypes.data, ats if self._aligned else map(self._index, ats)
+        step = rows.shape[1] * rows.itemsize
+        cells = (range(start + at * rows.itemsize, start + rows.nbytes, step) for at in range(results))
+        deque(map(function, repeat(self._address), indexes, *cells), maxlen=0)
+        return rows
 
     def _index(self, at: int) -> int:
         return at if self._aligned else int(raw.FPDFText_GetCharIndexFromTextIndex(self._layer, at))

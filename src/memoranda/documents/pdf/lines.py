@@ -21,7 +21,7 @@ _TOP_LINES = 40
 _LONGEST_LEAD = 12  # words
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Line:
     """Its place is in the frame in which it is upright."""
 
@@ -74,7 +74,7 @@ def read_lines(glyphs: Glyphs, edits: Edits, page: Box, shown: int, *, title_pag
             text = _with_tabs(glyphs, characters, words)
         size = max(word.size for word in lettered) if text.isupper() else telling.size  # small capitals
         font, lead, lead_font = _fonts(glyphs, lettered, words)
-        left, right = min(word.left for word in words), max(word.right for word in words)
+        left, right = min([word.left for word in words]), max([word.right for word in words])
         upright, bold = first.turn == shown and not first.slanted, is_bold(font)
         lines.append(
             Line(
@@ -147,7 +147,7 @@ def _on_baselines(words: Iterable[Word], characters: list[str]) -> Iterator[list
 
 def _fonts(glyphs: Glyphs, lettered: list[Word], words: list[Word]) -> tuple[str, int, str]:
     def font(word: Word) -> str:
-        letters = _LETTERS.search(glyphs.text, word.start, word.stop)
+        letters = None if word.text.isalpha() else _LETTERS.search(glyphs.text, word.start, word.stop)
         return glyphs.font(letters.start() if letters else word.start)
 
     first = font(lettered[0])

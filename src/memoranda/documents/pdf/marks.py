@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import numpy as np
+
 from memoranda.documents.pdf.glyphs import Glyphs, Place
 
 Edits = dict[int, str]  # what to put in place of the character at each position
@@ -26,18 +28,9 @@ def raise_exponents(glyphs: Glyphs, edits: Edits) -> None:
     An exponent that is more than a whole number is written out: x^(1/2), e^(−2t).
     """
     text = glyphs.text
-    for number in _NUMBER.finditer(text):
-        start, end = number.span()
+    for start, end, digit in _stepping_up(glyphs):
         if end - 1 in edits:
             continue
-        digit = end - 1 - (text[end - 1] not in "0123456789")
-        reach = max(start - _REACH, 0)
-        before = reach + len(text[reach:start].rstrip()) - 1
-        if before >= 0 and glyphs.baseline(digit) <= glyphs.baseline(before):
-            base_of_run = reach + len(text[reach:before].rstrip(_IN_EXPONENTS)) - 1
-            inner = text[before] in _IN_EXPONENTS or text[start] in "+-−"
-            if not inner or base_of_run < 0 or glyphs.baseline(digit) <= glyphs.baseline(base_of_run):
-                continue  # as nearly all do
         last = glyphs.place(digit)
         base = _base_before(glyphs, start, last)
         if base is None and end - start > 1 and is_above(last, first := glyphs.place(start)):
@@ -73,6 +66,23 @@ def attach_accents(glyphs: Glyphs, edits: Edits) -> None:
                     gap = glyphs.advance(at + 2)[0] - right
                     edits[at + 1] = " " if gap > 0.15 * place.size else ""
                 break
+
+
+def _stepping_up(glyphs: Glyphs) -> list[tuple[int, int, int]]:
+    """The start, end and last digit of the few numbers that stand higher than the text before them."""
+    text, numbers, before = glyphs.text, [], []
+    for number in _NUMBER.finditer(text):
+        start, end = number.span()
+        reach = start - _REACH if start > _REACH else 0
+        earlier = text[reach:start].rstrip()
+        numbers.append((start, end, end - 1 if text[end - 1].isdigit() else end - 2))
+        before += [
+            reach + len(earlier) - 1,
+            reach + len(earlier.rstrip(_IN_EXPONENTS)[: -1 if text[start] in "+-−" else None]) - 1,
+        ]
+    own = glyphs.baselines([digit for _, _, digit in numbers])
+    others = glyphs.baselines([max(at, 0) for at in before]).reshape(-1, 2)
+    return [numbers[at] for at in np.flatnonzero((own[:, None] > others).any(axis=1)).tolist()]
 
 
 def _raised_run(glyphs: Glyphs, at: int, base: Place) -> range:

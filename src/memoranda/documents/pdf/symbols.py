@@ -53,18 +53,20 @@ class Symbols:
     """Of one document. A glyph is known by its name and the size of its ink, and is looked at once."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, int, int], str] = {}
+        self._known: dict[tuple[str, float, float], str | None] = {}
         self._looks = 0
 
     def mend(self, page: Any, glyphs: Glyphs, edits: Edits) -> None:
-        for suspect in _SUSPECT.finditer(glyphs.text):
-            name, at = suspect[0], suspect.start()
-            left, bottom, right, top = ink = glyphs.ink(at)
-            key = name, int((right - left) * 20), int((top - bottom) * 20)
+        text = glyphs.text
+        ats = [suspect.start() for suspect in _SUSPECT.finditer(text)]
+        inks = glyphs.inks(ats)
+        sides = np.nan_to_num(20 * (inks[:, 2:] - inks[:, :2])).round().T.tolist()
+        for row, key in enumerate(zip(map(text.__getitem__, ats), *sides, strict=True)):
             if key not in self._known:
-                self._known[key] = self._meaning(name, Box(*ink), glyphs.place(at), glyphs.font(at), page) or name
-            if self._known[key] != name:
-                edits[at] = self._known[key]
+                at, ink = ats[row], Box(*inks[row].tolist())
+                self._known[key] = self._meaning(key[0], ink, glyphs.place(at), glyphs.font(at), page)
+            if meaning := self._known[key]:
+                edits[ats[row]] = meaning
 
     def _meaning(self, name: str, ink: Box, place: Place, font: str, page: Any) -> str | None:
         if name in _SYMBOL_FONT and "symbol" in font.lower():

@@ -64,7 +64,7 @@ def _title(lines: Sequence[Line], heads: Sequence[Line], body_size: float, state
     repeated = [_squeezed(head.text) for head in heads]
 
     def rank(block: _Block) -> tuple[bool, int, float, float]:
-        signed = any(_byline(lines[block.end : block.end + _BYLINE_LINES]))
+        signed = _first_of_byline(lines[block.end : block.end + _TITLE_LINES]) is not None
         text = _squeezed(block.text)
         journal = any(text in head for head in repeated) and not signed
         vouched = signed + (text == _squeezed(stated))

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memoranda.documents.pdf.geometry import Box, Frame, around
+from memoranda.documents.pdf.geometry import Box, Edges, Frame, around
 from memoranda.documents.pdf.glyphs import BROKEN, Glyphs, Place
 from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT
 from memoranda.text.clean import storable
@@ -39,23 +39,22 @@ class Word:
 def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool) -> Iterator[Word]:
     """`characters` are the glyphs' own, mended. One that is empty parts no words."""
     frames = [Frame(page, turn) for turn in range(4)]
-    place, height, y = Place(0, 0, 0, False), 0.0, 0.0
+    place, height, y, foot = Place(0, 0, 0, False), 0.0, 0.0, 0.0
     shapes = "".join([character[:1] or "_" for character in characters]) if mended else glyphs.text
 
-    def word_at(start: int, stop: int) -> Word:
-        nonlocal place, height, y
-        first = glyphs.room(start)
-        last = glyphs.room(stop - 1) if stop - start > 1 else first
+    def word_at(start: int, stop: int, first: Edges, last: Edges) -> Word:
+        nonlocal place, height, y, foot
         # Most words stand as the one before.
         if not (
-            place.upright and abs(first[3] - first[1] - height) < 0.2 * height and glyphs.baseline(start) == place.y
+            place.upright and abs(first[3] - first[1] - height) < 0.2 * height and abs(first[1] - foot) < 0.06 * height
         ):
-            place, height = glyphs.place(start), first[3] - first[1]
+            place, height, foot = glyphs.place(start), first[3] - first[1], first[1]
             y = frames[place.turn].point(place.x, place.y)[1]
-        if last is not first and (place.turn or abs(last[3] - last[1] - height) > 0.2 * height):
+        if stop - start > 1 and (place.turn or abs(last[3] - last[1] - height) > 0.2 * height):
             other = glyphs.place(stop - 1)
             if not other.size <= place.size < 1.8 * other.size:  # it starts with a mark or a large capital
-                place, height, y = other, last[3] - last[1], frames[other.turn].point(other.x, other.y)[1]
+                place, height, foot = other, last[3] - last[1], last[1]
+                y = frames[other.turn].point(other.x, other.y)[1]
         if place.turn or last[0] < first[0]:
             left, _, right, _ = around([frames[place.turn].box(first), frames[place.turn].box(last)])
         else:
@@ -65,17 +64,18 @@ def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool
             text = cleaned("".join(characters[start:stop]))
         return Word(text, left, right, y, place.size or 1, place.turn, place.slanted, start, stop)
 
-    for token in _TOKEN.finditer(shapes):
-        start, stop = token.span()
-        if not (characters[start] and characters[stop - 1]):
-            printed = [at for at in range(start, stop) if characters[at]]
-            if not printed:
-                continue
-            start, stop = printed[0], printed[-1] + 1
-        word = word_at(start, stop)
+    spans = [token.span() for token in _TOKEN.finditer(shapes)]
+    if mended:
+        spans = [span for start, stop in spans if (span := _trimmed(characters, start, stop))]
+    firsts, lasts = glyphs.rooms([start for start, _ in spans]), glyphs.rooms([stop - 1 for _, stop in spans])
+    for (start, stop), first, last in zip(spans, firsts, lasts, strict=True):
+        word = word_at(start, stop, first, last)
         wide = word.right - word.left > (0.6 * (stop - start) + 0.5) * word.size
         if wide and not word.slanted and not RIGHT_TO_LEFT.search(word.text):
-            parts = (word_at(*span) for span in _parted(glyphs, characters, word, frames[word.turn]))
+            parts = (
+                word_at(a, b, glyphs.room(a), glyphs.room(b - 1))
+                for a, b in _parted(glyphs, characters, word, frames[word.turn])
+            )
             yield from (part for part in parts if part.text)
         elif word.text:
             yield word
@@ -84,6 +84,13 @@ def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool
 def cleaned(text: str) -> str:
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), storable(text))
     return _UNPRINTABLE.sub("", text).strip()
+
+
+def _trimmed(characters: list[str], start: int, stop: int) -> tuple[int, int] | None:
+    if characters[start] and characters[stop - 1]:
+        return start, stop
+    printed = [at for at in range(start, stop) if characters[at]]
+    return (printed[0], printed[-1] + 1) if printed else None
 
 
 def _parted(glyphs: Glyphs, characters: list[str], word: Word, frame: Frame) -> Iterator[tuple[int, int]]:

@@ -62,7 +62,13 @@ class Grid:
 
     def _ruled_share(self, upper: Strip, lower: Strip) -> float:
         """Of the columns."""
-        rules = self._rules_between(upper.middle, lower.middle)
+        if not (rules := self._rules_between(upper.middle, lower.middle)):
+            return 0
+        if any(
+            rule.start < upper.left - 2 and rule.start < self._middles[0] and rule.stop > self._middles[-1]
+            for rule in rules
+        ):
+            return 1
         rules = [rule for rule in rules if not any(_underlines(rule, piece) for piece in upper.pieces)]
         return sum(any(rule.start < x < rule.stop for rule in rules) for x in self._middles) / len(self._middles)
 
@@ -169,7 +175,7 @@ class Grid:
         return cells
 
     def _widen_in_body(self, piece: Piece, strip: Strip) -> None:
-        if self._walled and piece.first:
+        if self._walled and piece.first and len(strip.pieces) < len(self._extents):
             left, right = self._box_of(piece, strip)
             centred = abs((left + right) / 2 - piece.middle) < strip.size
             if centred and sum(left < other.middle < right for other in strip.pieces) == 1:
