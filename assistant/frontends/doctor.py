@@ -88,6 +88,7 @@ class _Interceptor:
 def _first_request(model: Model, settings: Settings) -> Request:
     """What a run without memory would send: its prompt, and its schema or functions, with every tool."""
     given = {name: value for name, value in vars(settings).items() if name != "model"}
+    given["image_model"] = settings.image_provider or "off"  # its default follows the model
     try:
         with Assistant(model=_Interceptor(model), use_memory=False, **given) as assistant:
             assistant.ask(_QUESTION)

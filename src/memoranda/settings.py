@@ -38,6 +38,7 @@ class Settings:
     model: str = EMBEDDED_MODEL
     summary_model: str = EMBEDDED_MODEL
     embedder: str | None = None  # the one that the project already uses, else a multilingual local one
+    image_model: str | None = None  # one of the chat model's provider
     gemini_api_key: str | None = field(default=None, repr=False)
     gemini_base_url: str | None = None
     openai_api_key: str | None = field(default=None, repr=False)
@@ -79,6 +80,14 @@ class Settings:
     ollama_host: str | None = None
     # Each is checked when it is used, so that a mistake in one costs only that server.
     mcp_servers: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def image_provider(self) -> str | None:
+        """Who makes pictures, with the model if one is named. By default, nobody who doesn't see the chat already."""
+        if self.image_model:
+            return None if self.image_model == "off" else self.image_model
+        provider = self.model.partition(":")[0]
+        return provider if provider in ("gemini", "openai") else None
 
 
 def load_settings(**arguments: Any) -> Settings:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memoranda.tools.builtin.execute_python_code import execute_python_code
+from memoranda.tools.builtin.generate_image import generate_image
 from memoranda.tools.builtin.get_current_time import clock
 from memoranda.tools.builtin.read_file import read_file
 from memoranda.tools.builtin.read_page import read_page
@@ -29,9 +30,12 @@ class BuiltinTools(Toolset):
         looks_back = writes and not run.within  # at the files of earlier sessions
         if allowed or workspace.shelf.own() or not (run.few or run.within):
             yield read_file(run.sources, allowed, run.goal, run.characters, workspace)
-        yield execute_python_code(run.sandbox, files_at_hand(workspace, run.goal, looks_back))
+        at_hand = files_at_hand(workspace, run.goal, looks_back)
+        yield execute_python_code(run.sandbox, at_hand)
         if writes:
             yield write_file(workspace)
         if looks_back and not run.few and has_more_than_at_hand(workspace):
             yield list_files(workspace)
+        if run.settings.image_provider and not (run.few or run.within):
+            yield generate_image(run.settings, workspace)
         yield clock()

@@ -45,12 +45,13 @@ def call_gemini(
     model: str,
     if_unknown: str,
     seconds: float | None,
+    if_spent: str = "use a local MEMORANDA_EMBEDDER",
 ) -> T:
-    """Call an embedding model, with pacing and retries. `if_unknown` is the advice for one that Gemini doesn't have."""
+    """Call `send` with pacing and retries. `if_unknown` is the advice for a model that Gemini doesn't have."""
     client = gemini_client(settings)
 
     def attempt(left: float) -> T:
-        with explained(settings, model, if_unknown, "use a local MEMORANDA_EMBEDDER"):
+        with explained(settings, model, if_unknown, if_spent):
             return send(client, http_options(left))
 
     return persist(attempt, SERVICE, settings, seconds)
