@@ -47,7 +47,7 @@ def problem() -> str | None:
 def remedy() -> str:
     """What to do about `problem`."""
     if sys.platform != "linux":
-        return "For pandas and plots on this system, set sandbox to unconfined, and approve each call."
+        return "To run all code that way, set sandbox to unconfined."
     if not (bwrap := shutil.which("bwrap")):
         return "Install it, as with `sudo apt install bubblewrap`."
     if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":

@@ -1,11 +1,13 @@
 """An interpreter's current folder, seen from outside. Code may have left anything there, so no link is followed."""
 
+import errno
 import os
 import stat
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from memoranda.files.file import NAME_BYTES, is_hidden
@@ -55,8 +57,7 @@ class OpenFolder:
                         if stat.S_ISDIR(found.st_mode) and len(name) < NAME_BYTES:
                             folders.append(f"{name}/")
                         else:
-                            size = found.st_size if stat.S_ISREG(found.st_mode) else None
-                            listing.stamps[name] = Stamp(size, (found.st_ino, found.st_mtime_ns, found.st_ctime_ns))
+                            listing.stamps[name] = _stamp(found)
             except OSError:
                 listing.whole = False
         listing.whole &= seen <= MOST_ENTRIES
@@ -109,3 +110,52 @@ class OpenFolder:
             yield folder, leaf
         finally:
             os.close(folder)
+
+
+class PlainFolder:
+    """Of code that has the user's rights anyway. Windows has no descriptors for folders."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def listing(self) -> Listing:
+        listing, folders, seen = Listing(), [self._path], 0
+        while folders and seen <= MOST_ENTRIES:
+            try:
+                for path in folders.pop().iterdir():
+                    if (seen := seen + 1) > MOST_ENTRIES:
+                        break
+                    name, found = path.relative_to(self._path).as_posix(), path.lstat()
+                    if is_hidden(path.name):
+                        continue
+                    if stat.S_ISDIR(found.st_mode) and len(name) < NAME_BYTES:
+                        folders.append(path)
+                    else:
+                        listing.stamps[name] = _stamp(found)
+            except OSError:
+                listing.whole = False
+        listing.whole &= seen <= MOST_ENTRIES
+        return listing
+
+    def read(self, name: str, size: int) -> bytes:
+        with self._inside(name).open("rb") as file:
+            return file.read(size)
+
+    def write(self, name: str, data: bytes) -> None:
+        self.remove(name)
+        (path := self._inside(name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        os.utime(path, (time.time() - 2,) * 2)
+
+    def remove(self, name: str) -> None:
+        self._inside(name).unlink(missing_ok=True)
+
+    def _inside(self, name: str) -> Path:
+        if not (self._path / name).parent.resolve().is_relative_to(self._path.resolve()):
+            raise NotADirectoryError(errno.ENOTDIR, "its folder is a link")
+        return self._path / name
+
+
+def _stamp(found: os.stat_result) -> Stamp:
+    size = found.st_size if stat.S_ISREG(found.st_mode) else None
+    return Stamp(size, (found.st_ino, found.st_mtime_ns, found.st_ctime_ns))

@@ -27,6 +27,10 @@ class InterpreterLostError(ToolError):
     """The interpreter can't go on, and its variables are gone."""
 
 
+class UnsupportedError(ToolError):
+    """The code may be right, but needs more than a subset of Python has."""
+
+
 class Printed:
     """What one call printed and drew. Of a long text it keeps both ends, since a result or an error comes last."""
 

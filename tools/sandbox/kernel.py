@@ -6,6 +6,7 @@ import os
 import pickle
 import queue
 import re
+import sys
 import time
 import weakref
 from collections.abc import Mapping
@@ -30,10 +31,21 @@ _WATCH_SECONDS = 0.05
 _PLOT_CHARACTERS = 8_000_000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
+_WINDOWS = sys.platform == "win32"
+
+# It ends with us. The kernel's own option for that wants a handle on Windows, not a process's id.
+_FOLLOW = """\
+import os, threading, time, psutil
+def follow(parent):
+    while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+        time.sleep(0.5)
+    os._exit(1)
+threading.Thread(target=follow, args=[psutil.Process({parent})], daemon=True).start()
+"""
 _LAUNCH = """\
 from ipykernel.kernelapp import launch_new_instance
 launch_new_instance([
-    "-f", {connection!r}, "--IPKernelApp.parent_handle={parent}",
+    "-f", {connection!r}, "--IPKernelApp.parent_handle=0",
     "--HistoryManager.enabled=False", "--InteractiveShell.xmode=Plain",
 ])
 """
@@ -72,10 +84,10 @@ class Kernel:
         self._value = ""
         # The sockets' folder is all that the kernel can write on the host, so it goes before any code runs.
         with TemporaryDirectory(prefix="memoranda-") as sockets:
-            connection, _ = write_connection_file(
-                f"{sockets}/kernel.json", ip=f"{sockets}/k", transport="ipc", key=token_hex().encode()
-            )
-            launch = _LAUNCH.format(connection=connection, parent=0 if confined else os.getpid())
+            ip, transport = ("127.0.0.1", "tcp") if _WINDOWS else (f"{sockets}/k", "ipc")  # the key signs each message
+            key = token_hex().encode()
+            connection, _ = write_connection_file(f"{sockets}/kernel.json", ip=ip, transport=transport, key=key)
+            launch = ("" if confined else _FOLLOW.format(parent=os.getpid())) + _LAUNCH.format(connection=connection)
             self._place: Place = Confined(launch, sockets, files, limits, home) if confined else Unconfined(launch)
             self._process, self.folder = self._place.process, self._place.folder
             self._kill = weakref.finalize(self, processes.kill, self._process)  # at exit too

@@ -1,5 +1,6 @@
 """Monty: a subset of Python with no way to the network or the user's files. It needs no set-up."""
 
+import re
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -14,7 +15,7 @@ from pydantic_monty import Monty, MontyError, MontyRuntimeError, MontySyntaxErro
 from memoranda.errors import ToolError
 from memoranda.text.times import local_zone
 from memoranda.tools.sandbox.encode import as_json
-from memoranda.tools.sandbox.interpreter import WORKSPACE, InterpreterLostError, Limits, Printed
+from memoranda.tools.sandbox.interpreter import WORKSPACE, InterpreterLostError, Limits, Printed, UnsupportedError
 from memoranda.tools.sandbox.monty_files import MontyFiles
 
 _FILE_OPERATIONS = 5_000_000  # in a conversation
@@ -93,8 +94,24 @@ class MontyInterpreter:
         if isinstance(error.exception(), MemoryError):
             return InterpreterLostError("The code ran out of memory.")
         if isinstance(error, MontyRuntimeError | MontySyntaxError):
-            return ToolError(error.display())
+            return (UnsupportedError if _is_unsupported(error) else ToolError)(error.display())
         return InterpreterLostError(f"Python crashed: {error}.")
+
+
+def lacks(probe: str) -> bool:
+    """Whether Monty lacks any of the syntax, modules or their members in `probe`."""
+    with Monty(min_processes=0, max_processes=1, request_timeout=10) as pool, pool.checkout() as session:
+        try:
+            session.feed_run(probe, print_callback=lambda *_: None)
+        except MontyError as error:
+            return _is_unsupported(error)
+    return False
+
+
+def _is_unsupported(error: MontyError) -> bool:
+    cause = error.exception()
+    named = re.match(r"module '.*' has no attribute|Monty does not", str(cause))
+    return isinstance(cause, ImportError | NotImplementedError) or named is not None
 
 
 def _zone() -> Any:

@@ -1,6 +1,5 @@
 """Where a kernel runs: inside bubblewrap, or unconfined. Neither leaves a copy of an attachment, however we end."""
 
-import os
 import shutil
 import socket
 import subprocess
@@ -14,7 +13,7 @@ from typing import Protocol
 from memoranda.errors import ToolError
 from memoranda.files.file import size_text
 from memoranda.tools.sandbox import bubblewrap
-from memoranda.tools.sandbox.folder import OpenFolder, Stamp
+from memoranda.tools.sandbox.folder import Folder, OpenFolder, PlainFolder, Stamp
 from memoranda.tools.sandbox.interpreter import WORKSPACE, Limits
 from memoranda.tools.sandbox.processes import Process, kill, spawn
 
@@ -33,7 +32,10 @@ _SWEEP = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignor
 
 class Place(Protocol):
     process: Process
-    folder: OpenFolder  # the current one
+
+    @property
+    def folder(self) -> Folder:
+        """The current one."""
 
     def attach(self, name: str, path: Path) -> None:
         """Let code open the user's file by this name, with no way to change the original. Failures are OSError."""
@@ -107,8 +109,7 @@ class Unconfined:
         with ExitStack() as stack:
             sweeper = spawn([sys.executable, "-I", "-S", "-c", _SWEEP, str(self._path)], stdin=subprocess.PIPE)
             stack.callback(sweeper.communicate)
-            self.folder = OpenFolder(os.open(self._path, os.O_RDONLY))
-            stack.callback(self.folder.close)
+            self.folder = PlainFolder(self._path)
             self.process = spawn([sys.executable, "-c", launch], cwd=self._path)
             self._open = stack.pop_all()
 

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,8 @@ from memoranda.settings import Settings
 from memoranda.tools.sandbox import bubblewrap
 from memoranda.tools.sandbox.decode import from_json
 from memoranda.tools.sandbox.exchange import Exchange
-from memoranda.tools.sandbox.interpreter import Interpreter, InterpreterLostError, Limits, Printed
+from memoranda.tools.sandbox.interpreter import Interpreter, InterpreterLostError, Limits, Printed, UnsupportedError
+from memoranda.tools.sandbox.needs import needs_of
 from memoranda.tools.tool import FailedWithImages, Output
 from memoranda.tools.workspace.attached import named
 from memoranda.tools.workspace.workspace import Workspace
@@ -29,7 +32,8 @@ def sandbox_status(settings: Settings) -> tuple[str, str]:
         return "bubblewrap", "Code runs in an IPython kernel inside bubblewrap, with no network."
     if settings.sandbox == "bubblewrap":
         return "unavailable", f"No code can run, because {problem}. {bubblewrap.remedy()} Or set sandbox to auto."
-    return "monty", f"{monty}, because {problem}. {bubblewrap.remedy()}"
+    offer = "Code that needs more is shown to you, and runs as you if you approve."
+    return "monty", f"{monty}, because {problem}. {offer} {bubblewrap.remedy()}"
 
 
 class Sandbox:
@@ -47,6 +51,12 @@ class Sandbox:
         self._mark = 0  # of the shelf: nothing that the code holds is older
         self._was_emptied = False  # by a `forget`, and the model has yet to be told
         self._running = threading.RLock()  # garbage collection may call `close` in the running thread
+        # Where the subset only stands in for a sandbox that this machine lacks, approved code gets an interpreter too.
+        self.has_full_python = settings.sandbox == "auto" and self.name == "monty"
+        unconfined = replace(settings, sandbox="unconfined")
+        self._full = Sandbox(unconfined, limits, self.workspace) if self.has_full_python else None
+        self._full_names: set[str] = set()  # that were last defined there
+        self._unsupported: set[str] = set()  # code that the subset gave up on halfway
 
     @property
     def files(self) -> dict[str, Path]:
@@ -61,10 +71,36 @@ class Sandbox:
             self._sent_files.pop(name, None)
         self.variables.update(variables or {})
         self._unsent_variables.update(variables or {})
+        if self._full:
+            self._full.add(files, variables)
+            self._full_names -= set(variables or {})
+
+    def needs_full_python(self, code: str) -> bool:
+        """Whether the subset can't run it, and full Python may."""
+        from memoranda.tools.sandbox.monty import lacks
+
+        needs = needs_of(code)
+        beyond = code in self._unsupported or needs.reads & self._full_names or lacks(needs.probe)
+        return bool(self._full and beyond and not needs.missing)
+
+    def run_in_full_python(self, code: str) -> Output:
+        """For code that the owner has approved. It gets a copy of the subset's data that it reads."""
+        assert self._full
+        needs, copies = needs_of(code), {}
+        self._heed_forgetting()
+        for name in needs.reads - self._full_names - self.variables.keys():
+            with suppress(ToolError):  # a built-in name, or not data
+                copies[name] = self.fetch(name)
+        self._full.add(variables=copies)
+        self._full.lend = self.lend
+        self._full_names |= needs.defines
+        return self._full.run(code)
 
     def run(self, code: str) -> Output:
         """What the code printed and drew, and its last expression's value. A failure is a ToolError."""
         printed = Printed(self.limits)
+        if self._full_names:
+            self._full_names -= needs_of(code).defines
         with self._running:
             try:
                 ok = self._call(code, printed)
@@ -81,6 +117,8 @@ class Sandbox:
 
     def fetch(self, name: str) -> Any:
         """A copy of one of the code's variables. Only data comes out, as JSON: unpickling would run the code's code."""
+        if self._full and name in self._full_names:
+            return self._full.fetch(name)
         with self._running:
             try:
                 if not name.isidentifier() or not self._interpreter:
@@ -95,6 +133,8 @@ class Sandbox:
 
     def close(self) -> None:
         """Ends a running call too."""
+        if self._full:
+            self._full.close()
         while not self._running.acquire(timeout=0.05):
             if interpreter := self._interpreter:
                 interpreter.abort()
@@ -128,7 +168,19 @@ class Sandbox:
             self._stop()
         if failure:
             printed.write_line(f"{failure} {_AFRESH}" if lost else str(failure))
+        if isinstance(failure, UnsupportedError):
+            printed.write_line(self._beyond_the_subset(code))
         return kept and not failure
+
+    def _beyond_the_subset(self, code: str) -> str:
+        if not self._full:
+            return "[This is a subset of Python. Do without that.]"
+        if missing := needs_of(code).missing:
+            return (
+                f"[Not installed: {', '.join(missing)}. For pandas and plots, the user must install memoranda[data].]"
+            )
+        self._unsupported.add(code)
+        return "[This is a subset of Python. Do without that or, if the user can approve full Python, send it again.]"
 
     def _ready(self, printed: Printed) -> tuple[Interpreter, Exchange]:
         self._heed_forgetting()

@@ -19,7 +19,9 @@ Within = Annotated[
     typer.Option("--in", metavar="KEY_OR_TAG", help="Draw on these library documents alone; repeatable."),
 ]
 NoMemory = Annotated[bool, typer.Option("--no-memory", help="Neither read nor write memory.")]
-Approved = Annotated[bool, typer.Option("--yes", "-y", help="Approve every tool call without asking.")]
+Approved = Annotated[
+    bool, typer.Option("--yes", "-y", help="Approve every tool call, but for code that would leave the sandbox.")
+]
 Trace = Annotated[Path | None, typer.Option(metavar="FILE", help="Add each model request and reply to this file.")]
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME", help="gemini:NAME, openai:NAME or local:HUB_REPO_OR_PATH.")

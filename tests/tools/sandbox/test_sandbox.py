@@ -66,10 +66,10 @@ def test_files_and_variables_can_be_added_later_and_are_copies(sandbox, tmp_path
     depths = [45]
     sandbox.run("earlier = 1")
     sandbox.add([tmp_path / "a/soil.csv", tmp_path / "b/soil.csv"], {"depths": depths})
-    code = "depths.append(earlier)\ndepths, open('soil.csv').read(), open('_soil.csv').read()"
+    code = "depths.append(earlier)\ndepths, open('soil.csv').read(), open('soil-2.csv').read()"
     assert sandbox.run(code).text == "([45, 1], 'a', 'b')"
     assert depths == [45]
-    assert "soil.csv, _soil.csv" in execute_python_code(sandbox).description
+    assert "soil.csv, soil-2.csv (which is " in execute_python_code(sandbox).description
 
 
 def test_what_cannot_be_copied_is_named_and_the_rest_arrives(sandbox, tmp_path):
