@@ -53,7 +53,7 @@ class _StoredShelf:
         self._rest_on(file)
         return file
 
-    def remove(self, file: File, turn: str = "") -> None:
+    def remove(self, file: File, turn: str) -> None:
         self._files.remove(file, turn)
 
     def mark(self) -> int:

@@ -33,11 +33,8 @@ class Question:
         self._progress: dict[str, Any] = {}
         self.turn = stored or conversation.write(text, "user", mark=None, **self._about)
         if stored and (steps := steps_of(stored)):
-            self._tried = {
-                "steps": steps,
-                "uses": stored.checked.get("uses", []),
-                "read": stored.checked.get("read", []),
-            }
+            shown: Mapping[str, Any] = stored.checked
+            self._tried = {"steps": steps} | {name: shown[name] for name in ("uses", "read", "opened") if name in shown}
         if stored:
             self.keep()
 

@@ -64,9 +64,9 @@ class StoredFiles(Table):
         )
         return [
             StoredFile(
-                session, name, size, datetime.fromisoformat(at), json.loads(turns), version, *map(bool, flags), id
+                of, name, size, datetime.fromisoformat(at), json.loads(turns), version, bool(given), bool(old), id
             )
-            for session, name, size, at, turns, version, *flags, id in rows
+            for of, name, size, at, turns, version, given, old, id in rows
         ]
 
     def projects(self) -> list[str]:

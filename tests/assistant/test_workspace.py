@@ -18,6 +18,7 @@ from memoranda.memory.files.store import Files
 from memoranda.memory.record.files import PART_BYTES
 from support.histories import files_holding
 from support.scripted import ScriptedModel, act, answer, call, text_of
+from support.shelf import add_papers
 
 SECRET = "zebra4471"
 
@@ -243,6 +244,14 @@ def test_forgetting_a_note_erases_a_file_that_copied_it(scripted, memory, home):
     )
     memory.forget(note.id)
     assert names(memory) == ["b.txt"] and not files_holding(home, SECRET)
+
+
+def test_forgetting_words_of_a_paper_erases_a_picture_made_by_code_that_opened_it(scripted, memory):
+    add_papers(memory)
+    drawing = "open('roots.pdf', 'rb').read()\nopen('page.png', 'wb').write(b'\\x89PNG')\nopen('n.txt', 'w').write('2')"
+    assert scripted(code(drawing), answer("Drawn.")).ask("Draw it.").steps[0].ok
+    memory.forget(matching="24 trees")
+    assert names(memory) == ["n.txt"]
 
 
 def as_bytes(document):

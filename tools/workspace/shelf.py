@@ -31,7 +31,7 @@ class Shelf(Protocol):
     def save(self, name: str, data: bytes, turn: str, shown: Iterable[str]) -> File:
         """`turn` is the question being answered, and `shown` has the ids of all in memory that its run has read."""
 
-    def remove(self, file: File, turn: str = "") -> None:
+    def remove(self, file: File, turn: str) -> None:
         """A version that was saved for another question than `turn` stays that question's."""
 
     def mark(self) -> int:
@@ -81,7 +81,7 @@ class LooseShelf:
             self._current[name] = self._versions[name, turn] = file
         return file
 
-    def remove(self, file: File, turn: str = "") -> None:
+    def remove(self, file: File, turn: str) -> None:
         with self._lock:
             if self._current.pop(file.name, None) and self._versions.pop((file.name, turn), None):
                 copies.remove_copy(file, self._folders[file.version])
