@@ -123,8 +123,8 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         return False
     if marks:
         before, after = state.src[max(marks.start() - 1, 0) : marks.start()], state.src[marks.end() : marks.end() + 1]
-        is_sign = _AFTER_STARS.match(state.src, marks.end()) or before == after in ("'", '"')
-        is_sign = is_sign or (len(marks[0]) == 1 and _AFTER_ONE_STAR.match(after))
+        is_sign = bool(_AFTER_STARS.match(state.src, marks.end())) or before == after in ("'", '"')
+        is_sign |= len(marks[0]) == 1 and bool(_AFTER_ONE_STAR.match(after))
         for delimiter in state.delimiters[first:]:
             delimiter.open &= not (is_sign or _is_operand(before, ")]"))
             delimiter.close &= not _is_operand(after, "(" if len(marks[0]) == 1 else "")

@@ -55,7 +55,8 @@ class Attachments:
         """With the session's files. Yields a warning for each that can't be."""
         if not attached.lasts:
             return
-        for name, given in [*named(self.paths).items(), *[(TEXT_NAME, self.text)] * bool(self.text)]:
+        text: dict[str, Path | str] = {TEXT_NAME: self.text} if self.text else {}
+        for name, given in (text | named(self.paths)).items():
             try:
                 if isinstance(given, Path):
                     check_room(name, given.stat().st_size, ())  # before it is read

@@ -51,7 +51,8 @@ def page_words(data: bytes, number: int) -> PageWords:
 
 def _words(layer: Any) -> Iterator[tuple[str, list[tuple[float, ...]]]]:
     """Each with the boxes of its characters."""
-    text, boxes = "", []
+    text = ""
+    boxes: list[tuple[float, ...]] = []
     for at in range(layer.count_chars()):
         character = chr(min(pypdfium2.raw.FPDFText_GetUnicode(layer, at), 0x10FFFF))
         if character in _LINE_END_HYPHENS or character.isspace():
