@@ -90,7 +90,7 @@ def test_ris_with_a_wrapped_value_and_no_end():
         ("Laura Del Rio", "Del Rio", "Laura"),
         ("Bin Wang", "Wang", "Bin"),
         ("Lee, Ann", "Lee", "Ann"),
-        ("Tom Lee, Jr.", "Lee", "Tom"),
+        ("Tom Lee, Jr.", "Lee", "Tom, Jr."),
         ("Lee AB", "Lee", "AB"),
         ("Plato", "Plato", None),
     ],

@@ -1,6 +1,7 @@
 """What every reader of a file gives."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from memoranda.documents.reference import Reference
@@ -17,6 +18,17 @@ class Heading:
     title: str
     level: int  # from 1
     page: int | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a reader marked or wrote. It is no part of the document's text."""
+
+    text: str = ""  # the reader's own words
+    passage: str = ""  # the document's words that are marked
+    page: int | None = None
+    author: str = ""
+    at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -41,3 +53,4 @@ class Document:
     pdf_url: str | None = None  # where a paper's web page says that its PDF is
     front_matter: dict[str, Any] = field(default_factory=dict)  # of Markdown: all its fields, by their lower-case names
     original: Original | None = field(default=None, compare=False)
+    notes: list[Note] = field(default_factory=list)  # a PDF's annotations, or Word's comments

@@ -195,5 +195,5 @@ def _authors(article: etree._Element) -> Iterator[Author]:
             etree.strip_elements(groups[0], "contrib-group", "xref", with_tail=False)
             yield Author(_text(groups[0]))
         elif names := one.xpath(".//name | .//string-name"):
-            family, given = (_joined(names[0], part) for part in ("surname", "given-names"))
-            yield Author(family, given or None) if family else Author.parse(_text(names[0]))
+            family, given, suffix = (_joined(names[0], part) for part in ("surname", "given-names", "suffix"))
+            yield Author.of(family, given, suffix) if family else Author.parse(_text(names[0]))

@@ -18,7 +18,7 @@ _ARXIV = re.compile(
     rf"(?:arxiv:\s*|10\.48550/arxiv\.|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf)/)?({ARXIV_ID})(?:\.pdf|/)?", re.I
 )
 PARTICLES = frozenset("al bin da das de del della den der di do dos du el la le ten ter van von zu".split())  # noqa: SIM905
-_SUFFIX = re.compile(r",? (?:[JS]r\.?|II|III|IV)$")
+_SUFFIX = re.compile(r",? ([JS]r\.?|II|III|IV|2nd|3rd)(?=,|$)")
 _INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
 _WITHOUT_ACCENT = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _LABEL_CHARACTERS = 40
@@ -27,12 +27,22 @@ _LABEL_CHARACTERS = 40
 @dataclass(frozen=True)
 class Author:
     family: str  # or the whole name of an organisation
-    given: str | None = None
+    given: str | None = None  # with any suffix, as Zotero keeps it: "Martin Luther, Jr."
+
+    @classmethod
+    def of(cls, family: str, given: str | None, suffix: str | None = None) -> Self:
+        return cls(family, _joined(", ", [given, suffix])) if given else cls(_joined(" ", [family, suffix]))
 
     @classmethod
     def parse(cls, name: str) -> Self:
         """From "Ann van Dyke", "van Dyke, Ann" or PubMed's "van Dyke AB"."""
-        name = _SUFFIX.sub("", " ".join(name.split()))
+        name = " ".join(name.split())
+        if (suffix := _SUFFIX.search(name)) and (bare := cls._parse(_SUFFIX.sub("", name, count=1))).given:
+            return cls.of(bare.family, bare.given, suffix[1])
+        return cls._parse(name)
+
+    @classmethod
+    def _parse(cls, name: str) -> Self:
         family, comma, given = name.partition(",")
         if comma and family.strip():
             return cls(family.strip(), given.strip(" ,") or None)
@@ -44,8 +54,17 @@ class Author:
             start -= 1
         return cls(" ".join(parts[start:]), " ".join(parts[:start]) or None)
 
+    @property
+    def suffix(self) -> str | None:
+        _, comma, last = (self.given or "").rpartition(",")
+        return last.strip() if comma and _SUFFIX.fullmatch(last) else None
+
+    @property
+    def forenames(self) -> str | None:
+        return self.given.rpartition(",")[0] if self.given and self.suffix else self.given
+
     def __str__(self) -> str:
-        return f"{self.given} {self.family}" if self.given else self.family
+        return _joined(" ", [self.forenames, self.family, self.suffix])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,7 @@ _AS_WRITTEN = re.compile(r"file|pdf|crossref|bdsk-.*|local-url")
 _SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
 _BALANCED = re.compile(r"(?:[^{}\\]|\\[^{}]|\{(?:[^{}\\]|\\[^{}]|\{[^{}\\]*+\})*+\})*+")
 _FILE_ESCAPE = re.compile(r"\{?\\([:;\\_&%#$])\}?")
-_NAME_PART = re.compile(r"\b(family|given|prefix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
+_NAME_PART = re.compile(r"\b(family|given|prefix|suffix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
 _INHERITED_CHARACTERS = 2000  # of a field that every entry of a volume takes from it
 _PARAGRAPHS = re.compile(r"\n\s*\n")
 
@@ -138,25 +138,36 @@ def _decoded(name: str, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _authors(names: str) -> list[Author]:
-    from bibtexparser.middlewares.names import split_multiple_persons_names
-
-    names = " ".join(names.split())
-    people = split_multiple_persons_names(names) if "{" in names else re.split("(?i) and ", names)
+    people = _outside_braces(" ".join(names.split()), " and ")
     return [_author(name) for name in people if name not in ("", "others", "et al.")]
 
 
 @lru_cache(maxsize=10_000)
 def _author(name: str) -> Author:
-    from bibtexparser.middlewares.names import parse_single_name_into_parts
-
+    """From "First von Last", "von Last, First" or "von Last, Jr, First"."""
+    family, *others = _outside_braces(name, ",")
     if "family" in (named := dict(_NAME_PART.findall(name))):  # BibLaTeX's extended form
-        family, given = f"{named.get('prefix', '')} {named['family']}", named.get("given", "")
-    elif name.count(",") == 1 and "{" not in name:
-        family, given = name.split(",")
+        parts = [f"{named.get('prefix', '')} {named['family']}", named.get("given", ""), named.get("suffix", "")]
+    elif others:  # many put the suffix last
+        parts = [family, *(others if Author(family, ",".join(others)).suffix else reversed(others))]
     else:
-        parts = parse_single_name_into_parts(name, strict=False)
-        family, given = " ".join(parts.von + parts.last), " ".join(parts.first)
-    return Author(one_line(plain(family)), one_line(plain(given)) or None)
+        words = list(filter(None, _outside_braces(name, r" |(?<!\\)~")))
+        suffix = words.pop() if len(words) > 2 and Author("", f", {words[-1]}").suffix else ""
+        particles = (at for at, word in enumerate(words) if not re.match(r"\{[^\\]", word) and plain(word)[:1].islower())
+        start = next(particles, len(words) - 1)
+        parts = [" ".join(words[start:]), " ".join(words[:start]), suffix]
+    family, given, *rest = (one_line(plain(part)) for part in parts)
+    return Author.of(family, given, ", ".join(filter(None, rest)))
+
+
+def _outside_braces(text: str, separator: str) -> list[str]:
+    parts, start, depth = [], 0, 0
+    for found in re.finditer(rf"\\[\\{{}},]|[{{}}]|({separator})", text, re.I):
+        depth = max(depth + {"{": 1, "}": -1}.get(found[0], 0), 0)
+        if found[1] and not depth:
+            parts.append(text[start : found.start()])
+            start = found.end()
+    return [*parts, text[start:]]
 
 
 def _files(field: str) -> Iterator[str]:
@@ -235,7 +246,9 @@ def _name(author: Author) -> str:
     def part(text: str, whole: bool = False) -> str:
         return f"{{{_escaped(text)}}}" if whole or re.search(r"(?i),|\band\b", text) else _escaped(text)
 
-    return f"{part(author.family)}, {part(author.given)}" if author.given else part(author.family, " " in author.family)
+    if not author.given:
+        return part(author.family, " " in author.family)
+    return ", ".join(map(part, filter(None, [author.family, author.suffix, author.forenames])))
 
 
 def _link(text: str | None) -> str:

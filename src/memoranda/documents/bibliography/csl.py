@@ -71,7 +71,7 @@ def _authors(names: object) -> Iterator[Author]:
         if isinstance(name, dict):
             parts = (name.get(part) for part in ("dropping-particle", "non-dropping-particle", "family"))
             family = " ".join(filter(None, map(one_line, parts))) or one_line(name.get("literal") or name.get("name"))
-            yield Author(family, one_line(name.get("given")) or None)
+            yield Author.of(family, one_line(name.get("given")), one_line(name.get("suffix")))
         else:
             yield Author.parse(one_line(name))
 
@@ -109,7 +109,12 @@ def _date(date: object) -> str:
 
 
 def _people(people: tuple[Author, ...]) -> list[dict[str, str]]:
-    return [{"family": one.family, "given": one.given} if one.given else {"literal": one.family} for one in people]
+    return [
+        {"family": one.family, "given": one.forenames} | ({"suffix": one.suffix} if one.suffix else {})
+        if one.forenames
+        else {"literal": one.family}
+        for one in people
+    ]
 
 
 def _item(key: str, reference: Reference) -> dict[str, Any]:

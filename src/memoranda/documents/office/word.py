@@ -4,13 +4,15 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import islice
 
 from lxml import etree
 
 from memoranda.documents.blocks import Block, as_markdown
-from memoranda.documents.document import Document, Page
+from memoranda.documents.document import Document, Note, Page
 from memoranda.documents.formulas import office_math
 from memoranda.documents.office.numbering import Numbering, numeral
 from memoranda.documents.office.symbols import as_drawn, without_private
@@ -22,7 +24,9 @@ from memoranda.documents.tables import Cell, laid_out, pipe_table
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sectPr", "tcPr", "trPr", "tblPr"}
+_COMMENT_RANGE = ("commentRangeStart", "commentRangeEnd")
 _SEQUENCE = re.compile(r"\s*SEQ\s+(\S+)(?:.*\\r\s*(\d{1,9}))?", re.I)
+_MARKED_PIECES, _OPEN_COMMENTS = 2000, 20  # a comment whose range is never closed must not take all that follows
 _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{2,3})\b(?:.*\\f\s*"([^"]+))?', re.I)
 
 
@@ -35,7 +39,7 @@ def read_word(package: Package) -> Document:
     title = " ".join(next((block.text for block in blocks if block.heading == 0), "").split())
     if notes := list(reader.notes()):
         blocks += [Block("Notes", heading=1), *notes]
-    return Document(title, [Page(as_markdown(blocks))], reference=Reference(title=title))
+    return Document(title, [Page(as_markdown(blocks))], reference=Reference(title=title), notes=list(reader.comments()))
 
 
 @dataclass
@@ -70,6 +74,8 @@ class _Reader:
         self._cited: list[etree._Element] = []
         self._fields: list[_Field] = []  # those that are open; one can run over many paragraphs
         self._sequences: Counter[str] = Counter()
+        self._marked: dict[str | None, list[str]] = {}  # the text that each comment is on
+        self._open: list[str | None] = []
 
     def body(self) -> Iterator[Block]:
         return self._blocks(self._package.xml(self._main))
@@ -79,6 +85,28 @@ class _Reader:
         for number, note in enumerate(self._cited, 1):
             self._fields.clear()
             yield Block(f"[{number}] {self._flat(note)}")
+
+    def comments(self) -> Iterator[Note]:
+        """After the body, which says what each is on."""
+        marked = {name: pieces for name, pieces in self._marked.items() if name not in self._open}
+        self._open = []
+        for comment in self._part("comments"):
+            self._fields.clear()
+            if text := "\n".join(block.text.strip() for block in self._blocks(comment)).strip():
+                passage = " ".join("".join(marked.get(attribute(comment, "id"), ())).split())
+                yield Note(text, passage, None, attribute(comment, "author") or "", _date(attribute(comment, "date")))
+
+    def _mark_range(self, element: etree._Element) -> None:
+        name = attribute(element, "id")
+        if local_name(element) == "commentRangeStart":
+            self._marked[name], self._open = [], [*self._open[-_OPEN_COMMENTS:], name]
+        elif name in self._open:
+            self._open.remove(name)
+
+    def _note_marked(self, text: str) -> None:
+        for name in self._open:
+            if len(self._marked[name]) < _MARKED_PIECES:
+                self._marked[name].append(text)
 
     def _related(self, part: str, kind: str) -> Iterator[str]:
         folder, name = posixpath.split(part)
@@ -93,8 +121,10 @@ class _Reader:
 
     def _blocks(self, parent: etree._Element) -> Iterator[Block]:
         carried = ""  # from a paragraph whose end was deleted
-        for element in _within(parent, "p", "tbl", "oMathPara"):
-            if local_name(element) == "tbl":
+        for element in _within(parent, "p", "tbl", "oMathPara", *_COMMENT_RANGE):
+            if local_name(element) in _COMMENT_RANGE:
+                self._mark_range(element)
+            elif local_name(element) == "tbl":
                 yield Block(carried)
                 yield from self._table(element)
                 carried = ""
@@ -109,6 +139,7 @@ class _Reader:
         style = self._styles[own.get("pStyle")]
         settings, line = style.paragraph | own, _Line(style.run, [(carried, False)])
         self._gather(element, line, None)
+        self._note_marked(" ")
         text, mark = line.text(), element.find("{*}pPr/{*}rPr")
         if mark is not None and any(local_name(change) in ("del", "moveFrom") for change in mark):
             yield from line.boxes
@@ -127,6 +158,8 @@ class _Reader:
             if name == "r":
                 own = properties(element.find("{*}rPr"))
                 self._gather(element, line, line.style | self._styles[own.get("rStyle")].run | own)
+            elif name in _COMMENT_RANGE:
+                self._mark_range(element)
             elif name == "fldChar":
                 self._field_mark(element, line, run or {})
             elif name == "instrText":
@@ -171,6 +204,7 @@ class _Reader:
     def _add(self, text: str, line: _Line, up: bool = False) -> None:
         if text:
             line.pieces.append((text, up))
+            self._note_marked(text)
             if self._fields:
                 self._fields[-1].has_result = True
 
@@ -223,6 +257,12 @@ class _Reader:
         """On one line, with the rows of any table in it parted by semicolons."""
         texts = (block.text for block in self._blocks(parent))
         return " ".join(" ".join(map(_without_rules, texts)).split())
+
+
+def _date(text: str | None) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(text or "").astimezone(UTC)
+    return None
 
 
 def _without_rules(text: str) -> str:

@@ -4,8 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memoranda.documents.document import Document, Heading, Page
+from memoranda.documents.document import Document, Heading, Note, Page
 from memoranda.documents.pdf import scans
+from memoranda.documents.pdf.annotations import notes_on
 from memoranda.documents.pdf.drawings import Drawing, read_drawing
 from memoranda.documents.pdf.forms import with_answers
 from memoranda.documents.pdf.geometry import Box
@@ -39,6 +40,7 @@ class _Printed:
     boxes: list[Box] = field(default_factory=list)
     drawings: list[Drawing] = field(default_factory=list)
     scanned: list[int] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Document:
@@ -74,6 +76,7 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
         scanned=[number for number in printed.scanned if number not in recognised],
         recognised=recognised,
         page_count=printed.page_count,
+        notes=printed.notes,
     )
 
 
@@ -97,6 +100,7 @@ def _printed(data: bytes, first_pages: int | None) -> _Printed:
                 printed.pages.append(with_answers(lines, page, pdf.formenv) if pdf.formenv else lines)
                 printed.boxes.append(box)
                 printed.drawings.append(read_drawing(page))
+                printed.notes += notes_on(page, layer, index + 1)
     return printed
 
 
