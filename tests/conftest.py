@@ -16,12 +16,13 @@ pytest_plugins = ["support.postgres"]
 def home(tmp_path, monkeypatch):
     """Each test gets its own home and folder, and none of the developer's keys, so no real service is called."""
     for name in list(os.environ):
-        if name.startswith(("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_", "OLLAMA_")):
+        if name.startswith(("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_", "OLLAMA_", "ZOTERO_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMORANDA_EMBEDDER", QUICK_EMBEDDER)
     monkeypatch.setenv("MEMORANDA_HOME", str(tmp_path / "home"))
     for service in ("OPENALEX", "CROSSREF", "ARXIV"):
         monkeypatch.setenv(f"MEMORANDA_{service}_URL", "")
+    monkeypatch.setenv("MEMORANDA_ZOTERO_URL", "off")  # no URL, so the developer's own Zotero is never reached
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 

@@ -23,6 +23,7 @@ _PROVIDER_VARIABLES = {
     "openai_api_key": ("OPENAI_API_KEY",),
     "openai_base_url": ("OPENAI_BASE_URL",),
     "ollama_host": ("OLLAMA_HOST",),
+    "zotero_api_key": ("MEMORANDA_ZOTERO_API_KEY", "ZOTERO_API_KEY"),
     "mcp_servers": (),  # a table, so only in config.toml
 }
 _MAY_BE_EMPTY = ("openalex_url", "crossref_url", "arxiv_url")
@@ -37,6 +38,7 @@ class Settings:
 
     model: str = EMBEDDED_MODEL
     summary_model: str = EMBEDDED_MODEL
+    check_model: str | None = None  # judges claims; the summary model unless it is set
     embedder: str | None = None  # the one that the project already uses, else a multilingual local one
     image_model: str | None = None  # one of the chat model's provider
     gemini_api_key: str | None = field(default=None, repr=False)
@@ -67,6 +69,10 @@ class Settings:
     arxiv_url: str = "https://export.arxiv.org"
     openalex_api_key: str | None = field(default=None, repr=False)
     contact_email: str | None = None
+
+    zotero_url: str | None = None  # the desktop program's local API or, with a key, the web API
+    zotero_api_key: str | None = field(default=None, repr=False)
+    zotero_group: PositiveInt | None = None  # a group's library, in place of the user's own
 
     database_url: str | None = field(default=None, repr=False)
     chroma_url: str | None = None

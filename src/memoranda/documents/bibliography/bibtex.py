@@ -153,7 +153,9 @@ def _author(name: str) -> Author:
     else:
         words = list(filter(None, _outside_braces(name, r" |(?<!\\)~")))
         suffix = words.pop() if len(words) > 2 and Author("", f", {words[-1]}").suffix else ""
-        particles = (at for at, word in enumerate(words) if not re.match(r"\{[^\\]", word) and plain(word)[:1].islower())
+        particles = (
+            at for at, word in enumerate(words) if not re.match(r"\{[^\\]", word) and plain(word)[:1].islower()
+        )
         start = next(particles, len(words) - 1)
         parts = [" ".join(words[start:]), " ".join(words[:start]), suffix]
     family, given, *rest = (one_line(plain(part)) for part in parts)
