@@ -77,6 +77,7 @@ class Assistant:
         settings_in_force = settings_for(memory, given | {"model": model} if isinstance(model, str) else given)
         self.settings, self._guest = for_guests(settings_in_force) if guest else settings_in_force, guest
         self.model, self._summary_model = models_for(self.settings, model, "summary_model" in given, trace)
+        self._check_model = self._summary_model
         self._approve = approve
 
         self._owns_memory = use_memory and memory is None
@@ -235,7 +236,8 @@ class Assistant:
         """Begins a run."""
         self._conversation.begin()
         lent = self.settings, self.model, self._conversation, self._toolsets, self._approve
-        return Setup(*lent, stop, self._sandbox.workspace, chosen_keys(self.memory, within), self._guest)
+        keys = chosen_keys(self.memory, within)
+        return Setup(*lent, stop, self._sandbox.workspace, keys, self._guest, check_model=self._check_model)
 
     def _recorded(
         self, events: Iterator[Event], stop: threading.Event | None, reflect: Callable[[], bool] = lambda: True

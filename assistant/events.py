@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
 
 from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import Claim
 from memoranda.files.file import File
 from memoranda.memory.types import Hit
 
@@ -45,6 +46,7 @@ class Result:
     warnings: list[str]
     usage: Usage
     files: list[File] = field(default_factory=list, kw_only=True)  # that the run wrote
+    claims: list[Claim] = field(default_factory=list, kw_only=True)  # each sentence that cites something
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,15 @@ def watched(events: Generator[Event, None, Value], see: Callable[[Event], None])
                 return cast(Value, end.value)
             see(event)
             yield event
+
+
+def drained(events: Generator[Event, None, Value]) -> Value:
+    """The return value, for a caller that can pass no events on."""
+    while True:
+        try:
+            next(events)
+        except StopIteration as end:
+            return cast(Value, end.value)
 
 
 def noting_warnings(events: Generator[Event, None, Value], warnings: list[str]) -> Generator[Event, None, Value]:

@@ -8,6 +8,7 @@ from memoranda.assistant.context.fencing import as_shown
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import OfferedQuote
 from memoranda.assistant.events import Step
+from memoranda.documents.reference import cite
 from memoranda.evidence.check.claims import Known, check, strange_numbers
 from memoranda.evidence.check.quotations import with_quotations
 from memoranda.evidence.citation import Citation, standing
@@ -15,6 +16,7 @@ from memoranda.evidence.claim import Claim, claims_in
 from memoranda.memory.citations.current import address_of, citing
 from memoranda.memory.types import Hit, Turn
 from memoranda.text.markers import links_in, markers_in, without_code
+from memoranda.text.quote_match import contains_quote
 from memoranda.text.words import urls_in
 from memoranda.tools.sources.registry import Sources, SourceText
 
@@ -43,13 +45,14 @@ class RunEvidence:
     ) -> tuple[list[Citation], list[Claim]]:
         """The answer's citations, and each of its sentences that has one."""
         citations = self._citations(answer, offered, goal, earlier, steps)
-        known, prose = self._known(goal, earlier, steps), without_code(answer)
+        known, prose, papers = self._known(goal, earlier, steps), without_code(answer), self.memories.papers
         # To quote a figure's caption is no warrant for a value that only its picture has.
         pictured = {
             source
             for claim in claims_in(prose, citations)
             for source in claim.sources
-            if source.page in self.memories.papers.viewed(source.key) and strange_numbers(claim, known)
+            if source.key and source.page and source.page in papers.viewed(source.key)
+            if papers.text(source.key).cited.has_a_picture(source.page) and strange_numbers(claim, known)
         }
         citations = [replace(each, verified=False, figure=True) if each in pictured else each for each in citations]
         return citations, [check(claim, known) for claim in claims_in(prose, citations) if claim.sources]
@@ -59,7 +62,7 @@ class RunEvidence:
         for turn in turns:
             self.sources.trust_urls_in(turn.text if turn.role == "user" else " ".join(_cited_urls(turn)))
         for hit in hits:
-            self.sources.trust_urls_in(hit.text if hit.role == "user" else hit.url or "")
+            self.sources.trust_urls_in(hit.text if hit.role == "user" and not hit.key else hit.url or "")
 
     def passages(self) -> list[tuple[str, str]]:
         """Each text that the model was shown, with its marker."""
@@ -80,6 +83,11 @@ class RunEvidence:
     def _in_memory(self, asked: Citation, hit: Hit) -> Citation:
         """A passage of a library document is cited as that document, so the quote may be on another of its pages."""
         papers, held = self.memories.papers, self.memories.checked(asked, hit)
+        if hit.role == "user" and hit.key:  # a note on a paper. Only the words that it marks there are the paper's
+            marked, entry = hit.text.partition("\n")[0] * (hit.heading == "highlight"), papers.entry(hit.key)
+            if not (entry and contains_quote(marked, asked.quote) and papers.text(entry.key).cited.holds(asked.quote)):
+                name = f"Your note on {cite(hit.label or hit.title, hit.page)}"
+                return replace(held, title=name, label=name, page=None)
         if not (entry := papers.entry(hit.key or papers.key_at(hit.url))):
             return held
         if not hit.key:  # a run read the work's file, perhaps in another version
@@ -109,7 +117,7 @@ class RunEvidence:
         papers = self.memories.papers
         viewed, named = papers.viewed(failed.key), [int(number) for number in _NAMED_PAGE.findall(failed.quote)]
         pages = [page for page in named if page in viewed] if named else viewed[:1] * (len(viewed) == 1)
-        if pages and (entry := papers.entry(failed.key)):
+        if pages and (entry := papers.entry(failed.key)) and papers.text(entry.key).cited.has_a_picture(pages[0]):
             return citing(entry, replace(failed, figure=True, page=pages[0], turn=None))
         return failed
 

@@ -1,6 +1,7 @@
 """One question: store it, recall, answer, and store the answer."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import partial
 
 from memoranda.assistant.context.layers import Budgets
@@ -75,7 +76,8 @@ def ask(setup: Setup, text: str, attachments: Attachments, sandbox: Sandbox, ret
     question.answered()
     yield from run.draft.finish(outcome.answer)
     answer, recalled, steps, sources = outcome.answer, outcome.recalled, details["steps"], outcome.sources
-    yield Answered(Result(answer, conversation.session, recalled, steps, sources, warnings, usage, files=files))
+    result = Result(answer, conversation.session, recalled, steps, sources, warnings, usage)
+    yield Answered(replace(result, files=files, claims=outcome.claims))
 
 
 def _answer(
@@ -93,7 +95,7 @@ def _answer(
         if needs_model:
             yield from setup.prepare_model(advise=not earlier)
             spending = setup.spending()
-            outcome = yield from run.pursue(asked, hits, spending, setup.settings.max_steps, attachments)
+            outcome = yield from run.pursue(asked, hits, spending, setup.settings.max_steps, attachments, judged=True)
             return outcome, spending.usage()
     except ModelError as error:
         if not memory_can_answer:

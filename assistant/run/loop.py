@@ -3,14 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memoranda.assistant.citations.check import RunEvidence, complaint
-from memoranda.assistant.context.fencing import defuse, shorten
+from memoranda.assistant.context.fencing import shorten
 from memoranda.assistant.context.step_messages import Round, StepMessages
 from memoranda.assistant.decision import Decision, MistakeError
 from memoranda.assistant.dialects.json_mode import Dialect
 from memoranda.assistant.events import Decided, Event, Notice, Step
 from memoranda.assistant.models.protocol import Reply
 from memoranda.assistant.run.draft import Draft
+from memoranda.assistant.run.review import Review
 from memoranda.assistant.run.spending import Spending
 from memoranda.assistant.run.tool_runner import ToolRunner
 from memoranda.errors import ModelError, ModelUnreachableError
@@ -25,13 +25,13 @@ _ECHOED_TOKENS = 200  # of an unusable reply
 class Loop:
     dialect: Dialect
     runner: ToolRunner
-    evidence: RunEvidence
+    review: Review
     spending: Spending
     messages: StepMessages
     max_steps: int
     draft: Draft | None = None  # if the answer is shown as it is written
     _mistakes: int = 0  # in a row
-    _sent_back: Decision | None = None  # an answer whose citations went back to be mended
+    _sent_back: Decision | None = None  # an answer that went back to be mended
 
     def run(self) -> Generator[Event, None, Decision]:
         number = 1
@@ -95,15 +95,13 @@ class Loop:
             yield Notice(f"{name} kept failing, and was switched off for this run.", warning=True)
 
     def _checked(self, decision: Decision, reply: Reply) -> Generator[Event, None, Decision | None]:
-        """An answer with a false citation goes back once."""
-        quoted = self.evidence.quoted(decision.final_answer, decision.citations)
-        failed = [complaint(source) for source in quoted if not source.stands]
-        if self._sent_back or not failed:
+        """An answer with a false citation or a failed claim goes back once."""
+        if self._sent_back or not (notes := (yield from self.review.objections(decision))):
             return decision
         self._sent_back = decision
-        yield from self._withdraw("A citation failed its check.")
-        yield Notice("A citation failed its check. Asking the model to mend it.")
-        self.messages.add(Round(reply, notes=_mend(failed)))
+        yield from self._withdraw(f"{notes.what} failed its check.")
+        yield Notice(f"{notes.what} failed its check. Asking the model to mend it.")
+        self.messages.add(Round(reply, notes=notes.lines))
         return None
 
     def _after_failure(self, error: ModelError) -> Generator[Event, None, Decision]:
@@ -142,11 +140,3 @@ def _without_answer(limit: str | None, steps: Sequence[Step]) -> Decision:
         output = "\n".join(f"    {line}" for line in last.output[:1_000].splitlines())
         answer += f" The last result of {last.name} was:\n\n{output}"
     return Decision(final_answer=answer)
-
-
-def _mend(failed: Sequence[str]) -> list[str]:
-    return [
-        *(f"Error: citation {defuse(problem)}." for problem in failed),
-        "Give the whole answer again. Copy each quote word for word from its source, or drop the claim. "
-        "That goes for words in quotation marks in the answer too.",
-    ]

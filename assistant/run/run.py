@@ -15,11 +15,13 @@ from memoranda.assistant.run.attachments import Attachments
 from memoranda.assistant.run.draft import Draft
 from memoranda.assistant.run.loop import Loop
 from memoranda.assistant.run.provenance import Provenance
+from memoranda.assistant.run.review import Review
 from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.run.spending import Spending
 from memoranda.assistant.run.tool_runner import ToolRunner
 from memoranda.assistant.run.window import Window
 from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import Claim, stored_claims
 from memoranda.memory.facts.repeats import repeats
 from memoranda.memory.types import Hit, Hits, Turn
 from memoranda.tools.sandbox.sandbox import Sandbox
@@ -36,6 +38,7 @@ class Outcome:
     details: dict[str, Any]  # to store with the answer: its citations, and all that the run was shown
     steps: list[Step] = field(default_factory=list)
     echo: bool = False  # the answer only repeats memory
+    claims: list[Claim] = field(default_factory=list)
 
 
 class Run:
@@ -71,9 +74,16 @@ class Run:
         return [self.provenance.kept(self._evidence.cited(each)) for each in offered]
 
     def pursue(
-        self, asked: Turn, hits: Hits, spending: Spending, max_steps: int, attachments: Attachments | None = None
+        self,
+        asked: Turn,
+        hits: Hits,
+        spending: Spending,
+        max_steps: int,
+        attachments: Attachments | None = None,
+        *,
+        judged: bool = False,
     ) -> Generator[Event, None, Outcome]:
-        """`asked` holds the user's own words, whose URLs may be opened."""
+        """`asked` holds the user's own words, whose URLs may be opened. Unless `judged`, only code checks claims."""
         sources, attachments = self._evidence.sources, attachments or Attachments()
         self._evidence.trust([*self._earlier, asked], hits)
         attachments.read(sources)
@@ -82,7 +92,10 @@ class Run:
         messages = self._window.open(hits, self.memories.papers.chosen(), attachments)
         runner = ToolRunner(self._tools, self.provenance, asked, spending, self._setup.approve)
         draft = self.draft if self._setup.streaming else None
-        self.asked, loop = asked, Loop(self._dialect, runner, self._evidence, spending, messages, max_steps, draft)
+        review = Review(
+            self._evidence, self._goal, self._earlier, runner.steps, self._setup.judge(spending) if judged else None
+        )
+        self.asked, loop = asked, Loop(self._dialect, runner, review, spending, messages, max_steps, draft)
         try:
             decision = yield from loop.run()
         finally:
@@ -91,11 +104,12 @@ class Run:
             spending.add(usage)
 
         answer, steps = decision.final_answer.strip(), runner.steps
-        cited, claims = self._evidence.checked(answer, decision.citations, self._goal, self._earlier, steps)
+        cited, claims = yield from review.of(decision)
         cited = [self.provenance.kept(each) for each in cited]
+        claims = [replace(claim, sources=[*map(self.provenance.kept, claim.sources)]) for claim in claims]
         yield from self._warnings(
             *(f"Unverified: {complaint(each)}." for each in cited if not each.stands),
-            *(claim.warning for claim in claims if claim.faults and all(each.stands for each in claim.sources)),
+            *(claim.warning for claim in claims if claim.failed and all(each.stands for each in claim.sources)),
         )
         if sources.searches and not sources.searches_found:
             answer += f"\n\n*{NO_SEARCH_RESULTS}*"
@@ -104,7 +118,8 @@ class Run:
         remembered = [] if hits.lookback else [self._window.summary, *(hit.text for hit in self.memories.hits)]
         repeated, is_echo = repeats(answer, self._goal, remembered)
         details = self.provenance.details(asked, cited) | ({"repeats": repeated} if repeated else {})
-        return Outcome(answer, cited, self.memories.hits, details, steps, is_echo and not learned)
+        details |= {"claims": stored_claims(claims)} if claims else {}
+        return Outcome(answer, cited, self.memories.hits, details, steps, is_echo and not learned, claims)
 
     def _opened(self, setup: Setup) -> dict[str, Tool]:
         tools = [*MemoryTools(self.memories, setup.profile.takes_images).open(self._lent)]

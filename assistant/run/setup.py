@@ -1,7 +1,7 @@
 """What an assistant lends to each of its runs."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -11,8 +11,9 @@ from memoranda.assistant.context.layers import CHARACTERS_A_TOKEN
 from memoranda.assistant.dialects.json_mode import Dialect
 from memoranda.assistant.dialects.native import NativeDialect
 from memoranda.assistant.dialects.small_model import CompactDialect
-from memoranda.assistant.events import Notice
-from memoranda.assistant.models.protocol import Model, Profile
+from memoranda.assistant.events import Event, Notice
+from memoranda.assistant.judging.judge import Judge
+from memoranda.assistant.models.protocol import Model, Profile, Reply, Request
 from memoranda.assistant.run.conversation import Conversation
 from memoranda.assistant.run.spending import Spending
 from memoranda.assistant.run.tool_runner import Approve
@@ -29,6 +30,8 @@ from memoranda.tools.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from memoranda.assistant.run.run import Run
 
+_LEAST_JUDGE_SECONDS = 20
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -44,6 +47,7 @@ class Setup:
     streaming: bool = False  # the answer is yielded as it is written
     now: datetime | None = None  # in the asker's zone, if that isn't this machine's
     model_tools: Callable[["Setup", "Run"], Iterable[Tool]] | None = None  # those that call the model themselves
+    check_model: Model | None = None  # the model itself, unless another is given
 
     @property
     def profile(self) -> Profile:
@@ -79,6 +83,25 @@ class Setup:
         """Starts the clock, with the default time of so many `runs`."""
         seconds = self.settings.max_seconds or self.profile.seconds * runs
         return Spending(self.model, seconds, self.settings.max_tokens, self.stop)
+
+    def judge(self, spending: Spending | None = None) -> Judge:
+        """For one answer, row or report. Without `spending`, each request has a run's time to itself."""
+        model = self.check_model or self.model
+
+        def ask(request: Request) -> Generator[Event, None, Reply]:
+            """It is counted in `spending`. The time that a judge on this machine takes is off the clock."""
+            whole, is_local = spending or self.spending(), model.profile.in_process
+            whole.check()
+            seconds = model.profile.seconds if is_local else max(whole.seconds_left(), _LEAST_JUDGE_SECONDS)
+            own = Spending(model, seconds, self.settings.max_tokens, self.stop)
+            try:
+                if is_local:
+                    return whole.off_the_clock(lambda: own.generate(request))
+                return (yield from own.request(request))
+            finally:
+                whole.add(own.usage())
+
+        return Judge(model, ask)
 
     def prepare_model(self, advise: bool) -> Iterator[Notice]:
         yield from map(Notice, filter(None, [self.profile.advice if advise else None, self.model.preparation()]))

@@ -8,8 +8,8 @@ from support.scripted import ScriptedModel
 def scripted(memory):
     """Makes an assistant on the test's memory, whose model gives `replies`."""
 
-    def make(*replies, reflections=(), otherwise=None, embedded=False, **options):
-        model = ScriptedModel(*replies, reflections=reflections, otherwise=otherwise, embedded=embedded)
+    def make(*replies, reflections=(), otherwise=None, embedded=False, judge=None, **options):
+        model = ScriptedModel(*replies, reflections=reflections, otherwise=otherwise, embedded=embedded, judge=judge)
         return Assistant(memory, model=model, **{"sandbox": "monty"} | options)
 
     return make

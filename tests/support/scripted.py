@@ -1,6 +1,7 @@
 """The one fake model: a queue of replies."""
 
 import json
+import re
 import threading
 
 from memoranda.assistant.context.layers import prompt
@@ -25,6 +26,27 @@ def act(*calls):
 def text_of(request):
     """All the text that a request shows the model."""
     return "\n".join([request.system, *(message.text for message in request.messages)])
+
+
+def asks_for_verdicts(request):
+    return bool(request.odds) or request.system in (prompt("judge_claims"), prompt("judge_facts"))
+
+
+def judging(contradicted=(), unsupported=(), clashing=()):
+    """A hosted judge. It supports each claim unless it holds one of these words, and so for pairs of facts."""
+
+    def reply(request):
+        items = []
+        for number, part in enumerate(re.split(r"(?m)^# (?:Claim|Pair) \d+$", request.messages[0].text)[1:], 1):
+            claim = part.partition("</quoted>")[0]
+            failing = {"contradicted": contradicted, "unsupported": unsupported}
+            verdict = next((name for name, words in failing.items() if any(word in claim for word in words)), None)
+            both = not any(word in part for word in clashing)
+            on_a_claim = {"claim": number, "reason": "the paper differs" * bool(verdict), "evidence": 1}
+            items.append(on_a_claim | {"verdict": verdict or "supported", "pair": number, "both_can_be_true": both})
+        return {"verdicts": items}
+
+    return reply
 
 
 class Streamed:
@@ -56,12 +78,15 @@ class ScriptedModel:
     """Gives `replies` in order. Reflection has a queue of its own, and a plain summary once that is empty.
 
     A reply is a JSON value, raw text, a Reply, a Streamed, an exception, or a function from the request to one.
-    `otherwise` is given when the replies have run out.
+    `otherwise` is given when the replies have run out. `judge` is the reply to each request for verdicts, which is
+    by default unusable.
     """
 
     name = "scripted"
 
-    def __init__(self, *replies, reflections=(), otherwise=None, embedded=False):
+    def __init__(self, *replies, reflections=(), otherwise=None, embedded=False, judge=None):
+        self.judge = judge
+        self.judge_requests = []
         self.replies = list(replies)
         self.reflections = list(reflections)
         self.otherwise = otherwise
@@ -99,6 +124,9 @@ class ScriptedModel:
             if request.system == prompt("reflect"):
                 self.reflection_requests.append(request)
                 reply = self.reflections.pop(0) if self.reflections else {"summary": "A short conversation."}
+            elif asks_for_verdicts(request):
+                self.judge_requests.append(request)
+                reply = self.judge or {}
             else:
                 self.requests.append(request)
                 assert self.replies or self.otherwise, "The model was asked more often than its script allows."

@@ -1,6 +1,6 @@
 import pytest
 
-from memoranda.text.numbers import plain_number, unsupported_numbers
+from memoranda.text.numbers import plain_number, unit_clashes, unsupported_numbers
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,10 @@ from memoranda.text.numbers import plain_number, unsupported_numbers
         ("1.2 plots", "1,200 plots", ["1.2"]),
         ("a 45cm probe, n=7", "a 45 cm probe", ["7"]),
         ("共有48个样本", "共有84个样本", ["48"]),
-        ("31%", "31.4%", ["31"]),
+        ("31%, 32% or 1 plot", "31.4%, 0.6 plots", ["32", "1"]),
+        ("about 1,200 or 1,100 plots", "1,187 plots", ["1,100"]),
+        ("80% of 500 mg, 85% and 70%", "12 of 15 took 0.5 g, a share of 0.85", ["70"]),
+        ("26%", "0.26 ng/ml", ["26"]),
         ("on 1.2.2021", "1 February 2021", ["1.2.2021"]),
         ("-0.5, +2 and r = 0.7", "0.5, -2 and r = −0.7", ["-0.5", "+2", "0.7"]),
         ("−0.5, +2, p=.01, and it fell by 3", "(-.5), 2, p = 0.01, a change of –3", []),
@@ -31,6 +34,24 @@ from memoranda.text.numbers import plain_number, unsupported_numbers
 )
 def test_a_number_must_be_in_a_quote_however_it_is_written(claim, quote, strange):
     assert unsupported_numbers(claim, [quote]) == strange
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "clashes"),
+    [
+        ("0.26 mmol/L", "0.26 ng/ml", ["0.26 is in ng/ml in its quotes, not mmol/L"]),
+        ("for 12 months", "for twelve weeks", ["12 is in weeks in its quotes, not months"]),
+        ("85% of them", "85 kg", ["85 is in kg in its quotes, not %"]),
+        ("20 g", "20 mg/day", ["20 is in mg/day in its quotes, not g"]),
+        ("0.26 µg/L, 20 mg a day, 5 mM", "0.26 ng/mL, 20 mg per day, 5 mmol/l", []),
+        ("a 12-week course cut it by 5%", "12 wk, 5 percent", []),
+        ("0.26 ng/ml", "| C-peptide | 0.26 |", []),
+        ("5 mg for 5 days", "5 days of 5 mg", []),
+        ("2 years", "2 weeks, then 24 months", []),
+    ],
+)
+def test_a_number_keeps_its_unit(claim, quote, clashes):
+    assert unit_clashes(claim, [quote]) == clashes
 
 
 def test_a_computed_result_may_be_rounded():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 LIBRARY = "library:"  # begins the address of a work that can be read nowhere else
 FROM_A_FIGURE = "read from a figure"
 REMOVED = "removed from the library"
+RETRACTED, CHANGED = "retracted", "no longer in its source"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Citation:
     reference: Reference | None = None
     retracted: bool = False
     context: str = ""  # of a quote from a table: its caption and header
+    around: str = field(default="", compare=False)  # the whole sentences or rows that it was cut from, for the judge
+    caveat: str = ""  # that `recheck` found its source changed or retracted
     figure: bool = False  # read off a figure, so never verified: `quote` may be the model's own reading
     removed: bool = False  # its work has been taken out of the library
 
@@ -53,7 +56,7 @@ class Citation:
     def status(self) -> str:
         """In words, for every front end and export."""
         checked = FROM_A_FIGURE if self.figure else "verified" if self.verified else "unverified"
-        return f"{checked}, {REMOVED}" if self.removed else checked
+        return ", ".join([checked, *[self.caveat] * bool(self.caveat), *[REMOVED] * self.removed])
 
     @property
     def name(self) -> str:
@@ -95,6 +98,8 @@ def caveat_of(citations: Iterable[Citation]) -> str | None:
     for each in citations:
         notes += [f"Partly {FROM_A_FIGURE} ({each.name}), which code can't check."] * each.figure
         notes += [f"It cites {each.known.label}, since {REMOVED}."] * each.removed
+        notes += [f"Its quote of {each.name} is {CHANGED}, which has changed."] * (each.caveat == CHANGED)
+        notes += [f"It cites {each.name}, since {RETRACTED}."] * (each.caveat == RETRACTED)
     return " ".join(dict.fromkeys(notes)) or None
 
 

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
 from memoranda.evidence.citation import Citation
 from memoranda.text.clean import shortened
 from memoranda.text.markers import Group, marker_groups
 from memoranda.text.words import sentences
+
+Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+FAILED = ("contradicted", "unsupported")
+SIGNS: dict[Verdict, str] = {"supported": "✓", "contradicted": "✗", "unsupported": "✗", "unchecked": "?"}
 
 _SHOWN_CHARACTERS = 120
 _ABBREVIATION = re.compile(r"\b(?:et al|vs|cf|e\.g|i\.e|Figs?|Eqs?|Dr|St|pp?|[A-Z])\.$")
@@ -19,6 +25,17 @@ class Claim:
     sources: Sequence[Citation] = ()
     start: int = 0  # in the text that holds it
     faults: Sequence[str] = ()  # what `check` found
+    verdict: Verdict = "unchecked"
+    reason: str = ""  # why it isn't supported, as a clause
+    about: str = ""  # what it gives the value of, such as a cell's column
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in FAILED
+
+    @property
+    def status(self) -> str:
+        return verdict_in_words(self.verdict, self.reason)
 
     @property
     def stop(self) -> int:
@@ -38,11 +55,32 @@ class Claim:
 
     @property
     def warning(self) -> str:
-        return f"Unchecked in “{shortened(self.bare, _SHOWN_CHARACTERS)}”: {'; '.join(self.faults)}."
+        said = f"{self.verdict.capitalize()}: “{shortened(self.bare, _SHOWN_CHARACTERS)}”"
+        return f"{said} ({self.reason})." if self.reason else said
 
     @property
     def from_a_figure(self) -> bool:
         return any(source.figure for source in self.sources)
+
+
+def verdict_in_words(verdict: Verdict, reason: str = "") -> str:
+    """For every front end and export: "contradicted: 0.26 is in ng/ml in its quotes, not mmol/L"."""
+    return f"{verdict}: {reason}" if reason and verdict != "supported" else verdict
+
+
+def stored_claims(claims: Sequence[Claim]) -> list[dict[str, Any]]:
+    """For the details of the turn that holds their text. Its citations are stored once, beside them."""
+    return [{"text": claim.text, "verdict": claim.verdict, "reason": claim.reason} for claim in claims]
+
+
+def read_claims(stored: object, citations: Sequence[Citation] = ()) -> list[Claim]:
+    """From `stored_claims`. An imported file can hold anything."""
+    claims = []
+    for each in stored if isinstance(stored, list) else ():
+        if isinstance(each, dict) and isinstance(text := each.get("text"), str) and each.get("verdict") in VERDICTS:
+            sources = [citation for citation in citations if citation.marker in Claim(text).markers]
+            claims.append(Claim(text, sources, verdict=each["verdict"], reason=str(each.get("reason") or "")))
+    return claims
 
 
 def claims_in(text: str, citations: Sequence[Citation]) -> list[Claim]:

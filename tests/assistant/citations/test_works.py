@@ -94,8 +94,8 @@ def test_the_citations_of_a_removed_work_stay_and_say_so(memory, written):
 def test_an_answers_numbers_are_held_to_its_quotes(memory, scripted, tmp_path):
     add_trial(memory, tmp_path, "Alder", 2019, 48, 31)
     text = "Alder (2019) cut 31%, above your 20% [1]. It helped 85% of plots [1]. I read 3 pages."
-    result = scripted(READS[0], answer(text, (1, QUOTE))).ask("Is it above 20%?")
-    assert result.warnings == ["Unchecked in “It helped 85% of plots.”: 85 not in its quotes."]
+    result = scripted(READS[0], otherwise=answer(text, (1, QUOTE))).ask("Is it above 20%?")
+    assert result.warnings == ["Unsupported: “It helped 85% of plots.” (85 not in its quotes)."]
 
 
 def test_a_quote_that_an_earlier_reader_garbled_is_no_change_of_the_source(memory, written, tmp_path):

@@ -115,12 +115,6 @@ def test_a_model_with_only_generate_gives_its_answer_whole():
     )
 
 
-def test_ask_sends_a_plain_request():
-    with OpenAIServer(answer("Ok")) as server:
-        Assistant(use_memory=False, sandbox="monty", **server.settings).ask("Go")
-    assert not server.requests[0].body.get("stream")
-
-
 def test_a_wait_is_announced_and_may_be_off_the_clock(forgetful, monkeypatch):
     monkeypatch.setattr(spending, "_GRACE", 0)
     pause = [Wait(60, "the limit", False), lambda: threading.Event().wait(0.4), Caution("It was cut.")]

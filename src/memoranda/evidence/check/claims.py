@@ -8,8 +8,8 @@ from functools import partial
 from memoranda.documents.reference import Reference
 from memoranda.evidence.check.quotations import LookUp, with_quotations
 from memoranda.evidence.citation import Citation
-from memoranda.evidence.claim import Claim
-from memoranda.text.numbers import unsupported_numbers
+from memoranda.evidence.claim import Claim, Verdict
+from memoranda.text.numbers import unit_clashes, unsupported_numbers
 from memoranda.text.quote_match import contains_quote
 from memoranda.text.words import urls_in
 
@@ -29,17 +29,20 @@ class Known:
 
 
 def check(claim: Claim, known: Known) -> Claim:
-    """The claim with its faults."""
+    """The claim with its faults. One that has any has failed, and needs no judge."""
     sources = [source for source in claim.sources if source.stands]
     numbers = strange_numbers(claim, known)
     faults = [f"{', '.join(numbers)} not in its quotes"] if numbers else []
+    clashes = [] if claim.from_a_figure else unit_clashes(claim.bare, _evidence(sources))
+    faults += clashes
     if not all(each.stands for each in with_quotations(claim.text, [], known.look_up or partial(_in_quotes, sources))):
         faults.append("the quoted words are not in its quotes")
     if not {source.marker for source in sources}.issuperset(claim.markers):
         faults.append("it cites no checked quote")
     if known.urls is not None and not all(url in known.urls for url in urls_in(claim.bare)):
         faults.append("the address is not a source")
-    return replace(claim, faults=faults)
+    verdict: Verdict = "contradicted" if clashes else "unsupported" if faults else "unchecked"
+    return replace(claim, faults=faults, verdict=verdict, reason="; ".join(faults))
 
 
 def strange_numbers(claim: Claim, known: Known) -> list[str]:
@@ -55,9 +58,12 @@ def strange_numbers(claim: Claim, known: Known) -> list[str]:
     named = [*cited, *(work for work in known.works if work.authors and work.authors[0].family in text)]
     for title in {*(work.title for work in (*known.works, *cited)), *(source.title for source in sources)}:
         text = text.replace(title, " ") if " " in title else text
-    evidence = [part for source in sources for part in (source.quote, source.context)]
     years = [str(work.year) for work in named if work.year]
-    return unsupported_numbers(text, [*evidence, *known.texts, *years], known.computed)
+    return unsupported_numbers(text, [*_evidence(sources), *known.texts, *years], known.computed)
+
+
+def _evidence(sources: Sequence[Citation]) -> list[str]:
+    return [part for source in sources for part in (source.quote, source.context)]
 
 
 def _in_quotes(sources: Sequence[Citation], marker: str, words: str) -> Citation:

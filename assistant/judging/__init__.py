@@ -1,0 +1,1 @@
+"""The judge: a model that reads a claim beside its evidence, once code has checked the quotes and numbers."""

@@ -1,0 +1,111 @@
+"""The sentences and rows of a document that bear on a claim, for a claim that brings no quote."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import log
+
+from memoranda.documents.document import Page
+from memoranda.evidence.blocks import LINE
+from memoranda.evidence.passage import Passage, passages_of
+from memoranda.evidence.sections import UNTELLING
+from memoranda.evidence.select import ranked
+from memoranda.evidence.sentences import sentence_spans
+from memoranda.text import bm25
+from memoranda.text.quote_match import RULE_ROW
+from memoranda.text.words import index_text
+
+_PASSAGES = 12  # whose sentences are read
+_RANK, _FINDING, _AIM, _ROW = 0.12, 0.25, 0.25, 0.1  # beside the share of the claim's words that a sentence holds
+_FINDS = re.compile(
+    r"\b[pP] ?[<=>≤≥]|signifi|\bdiffer(?!ent)|\b(?:high|low|great|bett|long|short|few|larg|small)er\b|"
+    r"\b(?:more|less|worse|similar|comparable)\b|increase|decrease|reduc|improve"
+)
+_AIMS = re.compile(
+    r"(?i)\b(?:aim(?:s|ed)?|objectives?|purpose|hypothesi[sz]\w*|whether|sought|unknown|unclear|"
+    r"to (?:compare|evaluate|assess|determine|investigate|examine|test))\b"
+)
+_DEFINED = re.compile(r"((?:[\w-]+ ){1,6})\(([A-Z][\w-]{0,6}[A-Z\d]s?)\)")
+
+
+class Searched:
+    """A document, made ready once for any number of claims."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._passages = passages_of(pages)
+
+    def bearing_on(self, claim: str, characters: int) -> list[Passage]:
+        """The best first, as many as fit, and at least one if any shares a word with the claim."""
+        terms = bm25.query_terms(claim)
+        weights = {
+            term: weight * bm25.rarity(self._holding[term], len(self._passages))
+            for term, weight in terms.items()
+            if self._holding[term]
+        }
+        short = [name for name, words in self._abbreviations.items() if words <= terms.keys()]
+        scores: dict[Passage, float] = {}
+        for rank, passage in enumerate(ranked(" ".join([claim, *short]), self._passages)[:_PASSAGES]):
+            for unit in _units(passage):
+                if share := sum(weights.get(term, 0) for term in self._terms(unit.shown)) / (
+                    sum(weights.values()) or 1
+                ):
+                    kind = -_ROW if unit.block == "table" else _FINDING * bool(_FINDS.search(unit.text))
+                    scores[unit] = share + kind - _AIM * bool(_AIMS.search(unit.text)) - _RANK * log(1 + rank)
+        chosen: list[Passage] = []
+        for unit in sorted(scores, key=scores.__getitem__, reverse=True):
+            if any(unit.text == each.text for each in chosen):
+                continue
+            if (characters := characters - len(unit.shown)) < 0 and chosen:
+                break
+            chosen.append(unit)
+        return chosen
+
+    def _terms(self, text: str) -> set[str]:
+        """With those that its abbreviations stand for."""
+        terms = set(index_text(text).split())
+        return terms.union(*(self._abbreviations.get(term, ()) for term in terms))
+
+    @cached_property
+    def _holding(self) -> Counter[str]:
+        return Counter(term for passage in self._passages for term in self._terms(passage.shown))
+
+    @cached_property
+    def _abbreviations(self) -> dict[str, set[str]]:
+        """As in "diabetic ketoacidosis (DKA)": the words from the last one that could begin it."""
+        found: dict[str, set[str]] = {}
+        for passage in self._passages:
+            for before, name in _DEFINED.findall(passage.text):
+                words = before.split()[-len(name) - 1 :]
+                first = next((at for at, word in enumerate(words) if word[0].lower() == name[0].lower()), None)
+                if first is not None and (terms := set(bm25.query_terms(" ".join(words[first:])))):
+                    found.setdefault(index_text(name).strip(), terms)
+        return found
+
+
+def _units(passage: Passage) -> Iterator[Passage]:
+    """Its sentences, or its rows, each with the caption and header."""
+    if passage.kind in UNTELLING or passage.block == "figure":
+        return
+    text, context = passage.text, passage.context
+    if passage.block == "table":
+        rule = RULE_ROW.search(text)
+        context = f"{context}\n{text[: rule.start()] if rule else ''}".strip().replace("\n\n", "\n")
+        spans = [line.span() for line in LINE.finditer(text, rule.end() if rule else 0)]
+    else:
+        body = re.match(r"(?:#+ .*\s+)*", text)
+        start = body.end() if body else 0
+        spans = [
+            span
+            for block in re.finditer(r"(?:.|\n(?![\n*-]))+", text[start:])
+            for span in sentence_spans(text, start + block.start(), start + block.end())
+        ]
+    for start, stop in spans:
+        yield replace(
+            passage,
+            text=text[start:stop].removeprefix("# "),
+            start=passage.start + start,
+            stop=passage.start + stop,
+            context=context,
+        )
