@@ -12,20 +12,14 @@ from memoranda.memory.types import Turn, TurnDetails
 Holds = Callable[[str], bool]
 
 GONE = "[forgotten]"
-_NAMES = {
-    "uses",
-    "read",
-    "opened",
-    "stored",
-    "work",
-    "turn",
-    "sha256",
-    "images",
-}  # keys whose values are ids or data, not prose
+# Keys whose values are ids or data, not prose.
+_NAMES = {"uses", "read", "opened", "stored", "work", "turn", "sha256", "images"}
+_OF_A_CLAIM = {"text", "verdict", "reason"}
+_VERDICTS = ("supported", "contradicted", "unsupported", "unchecked")
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}
 _OF_A_CITATION = {*Citation.__dataclass_fields__, *FIELDS}
 _OF_USAGE = {"input_tokens", "output_tokens", "requests"}
-_OUR_KEYS = {*TurnDetails.__annotations__, *_NAMES, *_OF_A_STEP, *_OF_A_CITATION, *_OF_USAGE}
+_OUR_KEYS = {*TurnDetails.__annotations__, *_NAMES, *_OF_A_CLAIM, *_OF_A_STEP, *_OF_A_CITATION, *_OF_USAGE}
 
 
 def stand_in(name: str) -> str:
@@ -53,6 +47,8 @@ def redacted(turn: Turn, holds: Holds, in_name: Holds | None = None) -> Turn:
             return kept | {"images": []} if "images" in kept and kept != value else kept  # a plot can show the text
         if isinstance(value, list):
             return [without(item, key) for item in value]
+        if key == "verdict" and value in _VERDICTS:  # forgetting "supported" must not unmark a failed claim
+            return value
         if isinstance(value, str) and key in _NAMES:
             return stand_in(value) if in_name and in_name(value) else value
         is_text = isinstance(value, str) or (type(value) in (int, float) and key not in _OUR_KEYS)
