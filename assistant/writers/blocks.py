@@ -1,12 +1,24 @@
 """A document as data. Each writer escapes all of it for its own format, so no text can become markup."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from memoranda.text.clean import printable
 
-Style = Literal["", "bold", "italic", "code", "math", "link", "citation", "flag"]
-Kind = Literal["title", "heading", "paragraph", "note", "bullet", "numbered", "code", "table", "reference", "quote"]
+Style = Literal[
+    "", "bold", "italic", "code", "math", "link", "citation", "flag", "raised", "lowered", "capitals", "footnote"
+]
+Kind = Literal[
+    "title", "heading", "subheading", "paragraph", "note", "bullet", "numbered", "code", "table", "reference", "quote"
+]
+
+
+@dataclass(frozen=True)
+class Cite:
+    number: int  # of the work
+    pages: tuple[int, ...] = ()
+    named: bool = False  # the sentence has just named its authors
 
 
 @dataclass(frozen=True)
@@ -14,6 +26,10 @@ class Span:
     text: str  # of a link, its address
     style: Style = ""
     number: int | None = None  # of the reference that a citation names
+    pages: tuple[int, ...] = ()  # that a citation names
+    comment: str = ""  # neighbours with the same one share it
+    parts: tuple["Span", ...] = ()  # a citation or footnote as a citation style sets it
+    cites: tuple[Cite, ...] = ()  # what `parts` stand for
 
 
 Line = list[Span]
@@ -22,9 +38,18 @@ Line = list[Span]
 @dataclass(frozen=True)
 class Block:
     kind: Kind
-    spans: Line = field(default_factory=list)
+    spans: Line = field(default_factory=list)  # of a table, its caption
     rows: list[list[Line]] = field(default_factory=list)  # of a table; the first is its head
-    number: int | None = None  # of a reference, or of an item in a numbered list
+    number: int | None = None  # of a reference, a table, or an item in a numbered list
+    label: str = ""  # what stands before a reference, such as "[1]"
+
+    @property
+    def lines(self) -> list[Line]:
+        return [self.spans, *(cell for row in self.rows for cell in row)]
+
+    def with_lines(self, change: Callable[[Line], Line]) -> "Block":
+        """In the order of `lines`."""
+        return replace(self, spans=change(self.spans), rows=[list(map(change, row)) for row in self.rows])
 
 
 def block(kind: Kind, text: str) -> Block:
@@ -33,6 +58,21 @@ def block(kind: Kind, text: str) -> Block:
 
 def text_of(line: Line) -> str:
     return "".join(span.text for span in line)
+
+
+def between(line: Line, start: int, stop: int) -> Iterator[Span]:
+    """A stretch of the line's text."""
+    place = 0
+    for span in line:
+        if text := span.text[max(start - place, 0) : max(stop - place, 0)]:
+            yield replace(span, text=text)
+        place += len(span.text)
+
+
+def commented(line: Line, start: int, stop: int, comment: str) -> Line:
+    """With a comment on a stretch of its text. Each line of the comment is a paragraph."""
+    inside = (replace(span, comment=f"{span.comment}\n{comment}".strip()) for span in between(line, start, stop))
+    return [*between(line, 0, start), *inside, *between(line, stop, len(text_of(line)))]
 
 
 def shown(text: str) -> str:

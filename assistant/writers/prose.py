@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 _MATH = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?![\s$])[^$\n]{1,500}(?<!\s)\$(?!\d)|\\\(.{1,500}?\\\)", re.DOTALL)
 _PRODUCT = re.compile(r"(?<=[0-9A-Za-z])\*+(?=[0-9A-Za-z])")  # 5*4 and 6*7 hold no emphasis
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic"}
+_HEADINGS: dict[str, Kind] = {"h1": "title", "h2": "heading"}
 
 
-def blocks_of(markdown: str) -> list[Block]:
+def blocks_of(markdown: str, *, headings: bool = False) -> list[Block]:
+    """With `headings`, for a user's own draft, those stay too."""
     blocks: list[Block] = []
     kind: Kind = "paragraph"
     number: int | None = None
@@ -37,8 +39,10 @@ def blocks_of(markdown: str) -> list[Block]:
             blocks.append(Block("code", [Span(token.content.rstrip("\n"), "code")]))
         elif token.type == "inline" and row is not None:
             row.append(list(_spans(token.children or ())))
+        elif token.type == "heading_open" and headings:
+            kind = _HEADINGS.get(token.tag, "subheading")
         elif token.type == "inline":
-            style: Style = "bold" if before and before.type == "heading_open" else ""
+            style: Style = "bold" if before and before.type == "heading_open" and not headings else ""
             blocks.append(Block(kind, list(_spans(token.children or (), style)), number=number))
             kind, number = "paragraph", None
     return blocks
