@@ -26,7 +26,7 @@ class Span:
     text: str  # of a link, its address
     style: Style = ""
     number: int | None = None  # of the reference that a citation names
-    pages: tuple[int, ...] = ()  # that a citation names
+    quotes: tuple[int, ...] = ()  # of a citation, as it is stored: places in the report's sources
     comment: str = ""  # neighbours with the same one share it
     parts: tuple["Span", ...] = ()  # a citation or footnote as a citation style sets it
     cites: tuple[Cite, ...] = ()  # what `parts` stand for

@@ -27,7 +27,7 @@ _SHORT_NAMES = {
     "mla": "modern-language-association",
 }
 _MOST_BYTES = 2_000_000  # the largest published style has a tenth of it
-_MOST_ELEMENTS = 2_000_000  # with every macro written out
+_MOST_ELEMENTS = 100_000_000  # with every macro written out
 _DEEPEST = 100
 _NEAR = 5
 _RENDERING = {"text", "number", "label", "group", "choose", "if", "else-if", "else", "date", "date-part", "layout"}
