@@ -17,7 +17,12 @@ _ENDINGS = {rb"\x89PNG\r\n\x1a\n": "png", rb"\xff\xd8\xff": "jpg", rb"RIFF....WE
 
 
 def generate_image(settings: Settings, workspace: Workspace) -> Tool:
-    made = tool(_Painter(settings, workspace).generate_image, side_effects=True, timeout=_SECONDS + 5)
+    """It waits for approval, since providers bill for each picture. A server on this machine doesn't."""
+    from memoranda.providers.images import is_own_server
+
+    painter, billed = _Painter(settings, workspace), not is_own_server(settings)
+    made = tool(painter.generate_image, confirm=billed, side_effects=True, timeout=_SECONDS + 5)
+    made = replace(made, approval_notes={"cost": "The provider may bill you for this picture."})
     return replace(made, cites=None, remembered_as=lambda args, output: f"A picture of: {args['prompt']}\n{output}")
 
 

@@ -3,14 +3,22 @@
 from base64 import b64decode
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from memoranda.errors import InputError, ModelError
 from memoranda.providers.failures import servers_words
+from memoranda.providers.proxies import is_this_machine
 from memoranda.settings import Settings
 
 _SETTING = "MEMORANDA_IMAGE_MODEL"
 _GEMINI_MODEL = "gemini-nano-banana-2.1"
 _OPENAI_MODEL = "gpt-image-2.6-flare"
+
+
+def is_own_server(settings: Settings) -> bool:
+    """Whether pictures come from an OpenAI-compatible server on this machine."""
+    host = urlsplit(settings.openai_base_url or "").hostname
+    return (settings.image_provider or "").startswith("openai") and is_this_machine(host or "")
 
 
 def paint(prompt: str, settings: Settings, seconds: float) -> bytes:

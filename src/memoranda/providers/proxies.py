@@ -13,7 +13,7 @@ def proxy_for(url: str | httpx2.URL) -> str | None:
     """By HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, or the system's settings. Loopback never has one."""
     url, proxies = httpx2.URL(url), getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or _is_this_machine(url.host) or _is_exempt(url, proxies.get("no", "")):
+    if not proxy or is_this_machine(url.host) or _is_exempt(url, proxies.get("no", "")):
         return None
     scheme, _, address = proxy.strip().rpartition("://")
     # Desktops write socks:// for SOCKS5.
@@ -23,7 +23,7 @@ def proxy_for(url: str | httpx2.URL) -> str | None:
     raise httpx2.ProxyError("its address is not an http, https or socks5 URL")  # not quoted: it can hold a password
 
 
-def _is_this_machine(host: str) -> bool:
+def is_this_machine(host: str) -> bool:
     try:
         address = ip_address(host)
     except ValueError:

@@ -26,7 +26,7 @@ def server(request):
 
 def test_each_picture_is_a_file_of_the_session(server, memory):
     server.reply(DRAW, picture(server, PNG), DRAW, picture(server, PNG), DRAW, picture(server, JPEG), answer("Done."))
-    with Assistant(memory, sandbox="monty", **server.settings) as assistant:
+    with Assistant(memory, sandbox="monty", approve=lambda *_: True, **server.settings) as assistant:
         result = assistant.ask("Draw three beehives.")
     assert {file.name: file.path.read_bytes() for file in result.files} == {
         "image-a-beehive-in-snow.png": PNG,
@@ -38,10 +38,17 @@ def test_each_picture_is_a_file_of_the_session(server, memory):
     assert not any(file.path.exists() for file in result.files)
 
 
+def test_a_picture_that_may_be_billed_waits_for_approval(server):
+    billed = isinstance(server, GeminiServer)  # the other is a server on this machine
+    server.reply(DRAW, *[picture(server, PNG)] * (not billed), answer("Done."))
+    with Assistant(use_memory=False, sandbox="monty", **server.settings) as assistant:
+        assert assistant.ask("Draw a beehive.").steps[0].status == ("denied" if billed else "ok")
+
+
 def test_a_refusal_or_something_else_than_a_picture_is_explained(server):
     refusal = server.parts(finish="IMAGE_SAFETY") if isinstance(server, GeminiServer) else server.error(400, "Safety.")
     server.reply(DRAW, refusal, DRAW, picture(server, b"<svg onload=alert()>"), answer("No."))
-    with Assistant(use_memory=False, sandbox="monty", **server.settings) as assistant:
+    with Assistant(use_memory=False, sandbox="monty", approve=lambda *_: True, **server.settings) as assistant:
         result = assistant.ask("Draw a beehive.")
     assert "safety" in result.steps[0].output.lower()
     assert "no PNG, JPEG or WebP" in result.steps[1].output
