@@ -4,6 +4,7 @@ import atexit
 import hashlib
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +26,7 @@ from memoranda.providers.failures import MAX_REPLY_BYTES, servers_words
 from memoranda.providers.http_client import http_client
 
 _POLL_SECONDS = 0.1
-_STARTS_KEPT = 4
+_STARTS_KEPT = 12
 # One layout, as in the prompts' examples: free white space costs tokens, and a small model can get lost in it.
 _LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 
@@ -46,7 +48,8 @@ class Engine:
 
     def __init__(self, model: Path, context: int, starts: Path) -> None:
         self._identity = [str(model), model.stat().st_mtime_ns]
-        self._starts, self._started = starts, set[str]()
+        self._starts, self._started = starts, ""  # the start that its last prompt had
+        self._used: set[str] = set()
         self._busy = threading.Lock()
         key = secrets.token_urlsafe()
         self._process = subprocess.Popen(
@@ -93,8 +96,9 @@ class Engine:
         """The chunks of a reply. Closing this stops the engine's work on it."""
         path = "/v1/chat/completions"
         with deadline.applied():
-            if "grammar" in body:  # all of it is the reply, which the chat parser could take for thoughts
-                path, body = "/v1/completions", body | self._post("/apply-template", body)
+            # Under a grammar all of it is the reply, which the chat parser could take for thoughts.
+            if "grammar" in body or self._date_lines():
+                path, body = "/v1/completions", body | {"prompt": self._prompt(body)}
             request = self._client.build_request("POST", path, json=body | {"stream": True})
             response = self._client.send(request, stream=True)
         try:
@@ -120,19 +124,47 @@ class Engine:
                 text = text.replace(piece, f"{piece[0]} {piece[1:]}")
         return text
 
-    def start_with(self, opening: dict[str, Any]) -> None:
-        """Read the messages that many prompts open with, or load what an earlier process made of them."""
-        text = self._post("/apply-template", opening)["prompt"]
-        name = f"{hashlib.sha256(json.dumps([self._identity, text]).encode()).hexdigest()[:16]}.start"
-        if name in self._started:
+    def start_with(self, opening: dict[str, Any] | None, goes_on: bool) -> None:
+        """Read the messages that many prompts open with, or load what was made of them before.
+
+        A prompt that `goes_on` from an earlier one finds more than its start among the prompts in memory.
+        """
+        if opening is None:
+            self._started = ""
             return
+        text = self._prompt(opening)
+        name = f"{hashlib.sha256(json.dumps([self._identity, text]).encode()).hexdigest()[:16]}.start"
+        if name != self._started and not (goes_on and name in self._used):
+            self._load_start(name, text)
+        self._started = name
+        self._used.add(name)
+
+    def _load_start(self, name: str, text: str) -> None:
+        if self._used:  # an unlike prompt moves the last one into memory, where loading would drop it
+            self._post("/completion", {"prompt": ".", "n_predict": 1})
         try:
             self._post("/slots/0?action=restore", {"filename": name})
         except ModelError:  # it is missing, or of another version of the engine
             self._post("/completion", {"prompt": text, "n_predict": 1})
             with suppress(OSError, ModelError):  # it only saves time
                 self._keep(name)
-        self._started.add(name)
+        else:
+            with suppress(OSError):  # those that were last used are kept
+                (self._starts / name).touch()
+
+    def _prompt(self, body: dict[str, Any]) -> str:
+        text: str = self._post("/apply-template", body)["prompt"]
+        for line in self._date_lines():
+            text = text.replace(line, "", 1)
+        return text
+
+    def _date_lines(self) -> list[str]:
+        """Where the template states today's date, which would make every kept start useless a day later."""
+        bare = {"messages": [{"role": role, "content": "x"} for role in ("system", "user")]}
+        lines = self._post("/apply-template", bare)["prompt"].splitlines(keepends=True)
+        today = datetime.now().astimezone()
+        stated = (line for line in lines if str(today.year) in line and re.search(rf"\b0?{today.day}\b", line))
+        return [line for line in stated if "<" not in line]  # a control token must stay
 
     def _keep(self, name: str) -> None:
         self._starts.mkdir(parents=True, exist_ok=True)

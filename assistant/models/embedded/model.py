@@ -85,8 +85,7 @@ class EmbeddedModel:
             return {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
 
         opening = [("system", request.system), *((example.role, example.text) for example in request.examples)]
-        if request.examples:
-            engine.start_with(chat([*opening, ("user", "")]))
+        engine.start_with(chat([*opening, ("user", "")]) if request.examples else None, len(request.messages) > 1)
         settings = self._settings
         body = chat([*opening, *((message.role, message.text) for message in request.messages)]) | {
             "max_tokens": request.output_tokens or settings.max_output_tokens or _OUTPUT_TOKENS,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -259,6 +260,26 @@ def test_the_whole_loop_and_then_a_look_back(memory, tmp_path):
     assert any(step.ok for step in result.steps)
     assert question in looked_back.answer
     assert looked_back.usage.requests == 0
+
+
+def test_a_start_is_not_read_again_after_another():
+    def ask(city):
+        examples = [Message("user", f"Where is {city}, and what is it known for?"), Message("assistant", "Far away.")]
+        return generate(replace(CAPITAL, examples=examples, output_tokens=1))
+
+    *_, again = map(ask, ["Lima", "Oslo", "Lima"])
+    assert again.input_tokens - again.cached_tokens < 20
+
+
+def test_the_date_that_a_template_states_is_left_out(tmp_path):
+    data = weights.Weights(SMALL).file().read_bytes()
+    old = re.search(rb"{% if loop.first.*?{% endif %}", data, re.DOTALL)[0]
+    dated = b"{% if loop.first %}Today Date: {{ strftime_now('%d %B %Y') }}.\n{% endif %}".ljust(len(old), b"#")
+    (tmp_path / "dated.gguf").write_bytes(data.replace(old, dated.replace(b"#", b"{#", 1)[: len(old) - 2] + b"#}"))
+    reply = model(tmp_path / "dated.gguf").generate(replace(CAPITAL, odds=2))
+    engine._engines.popitem()[1].close()
+    assert "Paris" in reply.text and len(reply.odds) == 2
+    assert reply.input_tokens == generate(CAPITAL).input_tokens
 
 
 def test_a_template_that_opens_the_models_thoughts_still_gets_its_json(tmp_path):
