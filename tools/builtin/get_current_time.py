@@ -13,4 +13,5 @@ def clock() -> Tool:
 def get_current_time() -> str:
     """Get the user's local date and time."""
     now = datetime.now().astimezone()
-    return f"{now:%A}, {now.isoformat(timespec='seconds')} ({now.tzname()})"
+    zone = f"{now.tzname()}, UTC{now:%z}" if now.utcoffset() else now.tzname()
+    return f"{now:%H:%M} on {now:%A} {now.day} {now:%B %Y} ({zone})"
