@@ -9,7 +9,7 @@ from memoranda.assistant.context.layers import LABEL_TOKENS
 from memoranda.assistant.models.protocol import Media, Model
 from memoranda.documents.read import Document, Page
 from memoranda.errors import InputError, ToolError
-from memoranda.files.file import check_room
+from memoranda.files.file import PIPED_ADDRESS, PIPED_NAME, check_room
 from memoranda.text.clean import storable
 from memoranda.text.tokens import count_tokens
 from memoranda.tools.builtin.read_file import file_source
@@ -20,9 +20,7 @@ from memoranda.tools.workspace.attached import Attached, named
 MAX_MEDIA_BYTES = 15_000_000  # it travels inside each request
 MAX_TEXT_CHARACTERS = 5_000_000
 TEXT_VARIABLE = "attached_text"
-TEXT_NAME = f"{TEXT_VARIABLE}.txt"  # under which it is kept
 
-_TEXT_URL = "attached:text"
 # By the names that providers know. The system's own table differs between machines, and calls .ts a video.
 _MEDIA_TYPES = {
     **{f".{name}": f"image/{name}" for name in ("png", "jpeg", "webp", "gif")},
@@ -55,7 +53,7 @@ class Attachments:
         """With the session's files. Yields a warning for each that can't be."""
         if not attached.lasts:
             return
-        text: dict[str, Path | str] = {TEXT_NAME: self.text} if self.text else {}
+        text: dict[str, Path | str] = {PIPED_NAME: self.text} if self.text else {}
         for name, given in (text | named(self.paths)).items():
             try:
                 if isinstance(given, Path):
@@ -73,7 +71,7 @@ class Attachments:
             except (ToolError, InputError) as error:
                 self.unread.append(f"{path.name} is attached for code alone. {error}")
         if self.text:
-            self.sources.append(sources.meet(_TEXT_URL))
+            self.sources.append(sources.meet(PIPED_ADDRESS))
             sources.add_text(self.sources[-1], Document("Attached text", [Page(self.text)]))
 
     def shown(self, goal: str, characters: int, room: int, budget: int) -> list[str]:
@@ -94,7 +92,7 @@ class Attachments:
             texts[waiting.pop(0).url], room = text, room - tokens - LABEL_TOKENS
         for source in waiting:
             share = min(budget, room) // len(waiting) - LABEL_TOKENS // 2
-            in_code = f"Code has all of it in the variable {TEXT_VARIABLE}.\n" if source.url == _TEXT_URL else ""
+            in_code = f"Code has all of it in the variable {TEXT_VARIABLE}.\n" if source.url == PIPED_ADDRESS else ""
             passages = first_parts(source, goal, characters, share - count_tokens(in_code))
             texts[source.url] = shorten(defuse(in_code + passages), share)
         return [*(texts[source.url] for source in attached), *unread]

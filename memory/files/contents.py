@@ -34,9 +34,12 @@ def is_plain_text(data: bytes) -> bool:
     return False
 
 
-def texts_in(data: bytes) -> Iterator[str]:
-    """Every way to read it, in overlapping stretches. Not compressed bytes, which spell a short word by chance."""
-    for text in _Search().texts(data, _DEPTH):
+def texts_in(data: bytes, pages: list[str] | None = None) -> Iterator[str]:
+    """Every way to read it, in overlapping stretches. Not compressed bytes, which spell a short word by chance.
+
+    A PDF is slow to read, so its `pages` are taken as given if they are known.
+    """
+    for text in _Search().texts(data, _DEPTH, pages):
         yield from (text[at : at + _STRETCH + _OVERLAP] for at in range(0, len(text), _STRETCH))
 
 
@@ -44,7 +47,7 @@ class _Search:
     def __init__(self) -> None:
         self._room = QUOTA_BYTES * 5  # to unpack in all, since a small archive can claim any size
 
-    def texts(self, data: bytes, depth: int) -> Iterator[str]:
+    def texts(self, data: bytes, depth: int, pages: list[str] | None = None) -> Iterator[str]:
         unpack = next((unpack for signature, unpack in _PACKED.items() if data.startswith(signature)), None)
         with suppress(Exception):  # each format has its own ways to be damaged, and is then read as it is
             if depth and data.startswith(b"PK"):
@@ -57,7 +60,9 @@ class _Search:
             yield b"\n".join(_LEGIBLE.findall(data)).decode()  # its metadata
         else:
             yield from _readings(data)
-        if data.startswith(b"%PDF"):
+        if data.startswith(b"%PDF") and pages:
+            yield from pages
+        elif data.startswith(b"%PDF"):
             from memoranda.documents.read import read_document
 
             with suppress(MemorandaError):

@@ -11,13 +11,17 @@ from memoranda.errors import InputError
 from memoranda.files import copies
 from memoranda.files.file import attachment_name, checked_name
 from memoranda.memory.files.contents import is_plain_text, texts_in
+from memoranda.memory.files.readings import text_read_from
 from memoranda.memory.files.store import FOLDER, as_file, check_room_beside, lasting_id
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.record.files import PART_BYTES, StoredFile, parts_of
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Held, Turn
+from memoranda.text.clean import shortened
 from memoranda.text.jsonable import strings_in
 from memoranda.text.times import known
+
+_TITLE_CHARACTERS = 60
 
 
 class FileLine(BaseModel):
@@ -41,9 +45,7 @@ class FileKeeper(Keeper):
         for file in tx.files.all(unfinished_too=True):
             if file.session not in said:
                 said[file.session] = tx.turns.of(file.session)
-            # What a run stores names its question first.
-            run = [turn for turn in said[file.session] if {turn.id, *turn.checked.get("uses", [])[:1]} & {*file.turns}]
-            if file.session in going.sessions or _goes(tx, file, run, going):
+            if file.session in going.sessions or _goes(tx, file, said[file.session], going):
                 yield Held("file", _id(file), _label(tx, file))
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
@@ -92,13 +94,17 @@ def _id(file: StoredFile) -> str:
 
 def _label(tx: Transaction, file: StoredFile) -> str:
     session = tx.sessions.find(file.session)
-    chat = f"in “{session.title}”" if session and session.title else f"session {file.session}"
+    title = session.title if session else ""
+    title = title or next((shortened(turn.text, _TITLE_CHARACTERS) for turn in tx.turns.of(file.session)), "")
+    chat = f"in “{title}”" if title else "in a chat that is gone"
     about = [*["an earlier version"] * file.outdated, *["attached"] * file.attached, chat]
     return f"{file.name} ({', '.join(about)})"
 
 
-def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> bool:
-    """`run` has the turns of the runs that wrote it, or that it was attached to."""
+def _goes(tx: Transaction, file: StoredFile, said: list[Turn], going: Going) -> bool:
+    """`said` has the turns of its session."""
+    # Of the runs that wrote it, or that it was attached to. What a run stores names its question first.
+    run = [turn for turn in said if {turn.id, *turn.checked.get("uses", [])[:1]} & {*file.turns}]
     made_by_erased = any(
         turn.id in file.turns or _tells_of_writing(turn, file) for turn in run if turn.id in going.turns
     )
@@ -117,7 +123,7 @@ def _goes(tx: Transaction, file: StoredFile, run: list[Turn], going: Going) -> b
         ):
             return False
     data = b"".join(tx.files.parts(file))
-    if going.holds(file.name) or any(map(going.holds, texts_in(data))):
+    if going.holds(file.name) or any(map(going.holds, texts_in(data, text_read_from(tx, file, said)))):
         return True
     return (made_by_erased or from_original or _made_by_matching_step(file, run, going)) and not is_plain_text(data)
 

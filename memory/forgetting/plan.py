@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from memoranda.memory.files.readings import read_only_for
 from memoranda.memory.forgetting.copies import Copies, Run
 from memoranda.memory.forgetting.cuts import cuts_of
 from memoranda.memory.forgetting.matching import Needle
@@ -94,7 +95,8 @@ def plan_id(tx: Transaction, name: str) -> Plan:
     """A turn; or a fact with every turn that states it, which recall would otherwise still find."""
     removed = (fact for fact, _ in tx.facts.removed() if fact.id == name)
     if (fact := tx.facts.find(name) or next(removed, None)) is None:
-        return _with_copies(tx, [tx.turns.find(name) or unknown("turn or fact", name, tx.project)])
+        turn = tx.turns.find(name) or unknown("turn or fact", name, tx.project)
+        return _with_copies(tx, [turn, *read_only_for(tx, turn)])
     words = content_words(fact.text)
     same = [other for other in tx.facts.all() if other.id == name or (words and content_words(other.text) == words)]
     same += tx.facts.sayings(name)

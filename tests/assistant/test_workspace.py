@@ -17,6 +17,7 @@ from memoranda.errors import InputError, MemorandaError
 from memoranda.memory.files.store import Files
 from memoranda.memory.record.files import PART_BYTES
 from support.histories import files_holding
+from support.pdf import make_pdf
 from support.scripted import ScriptedModel, act, answer, call, text_of
 from support.shelf import add_papers
 
@@ -111,7 +112,32 @@ def test_a_forgotten_attachment_is_gone_also_from_its_conversation(scripted, mem
     memory.forget(**{by: {"id": memory.turns("s")[0].id, "session": "s", "matching": SECRET}[by]})
     assert Files(memory, attached=True).entries() == []
     assert [step.ok for step in assistant.ask("Open it.").steps] == [False, False]
-    assert not files_holding(home if by == "matching" else home / "files", SECRET)  # what was read is a source
+    assert not files_holding(home, SECRET)
+
+
+def test_what_was_read_of_an_attachment_goes_with_the_last_question_that_brought_it(scripted, memory, home, tmp_path):
+    given = attachable(tmp_path / "given", SECRET, "codes.txt")
+    assistant = scripted(answer("Ok."), answer("Ok."), session="s")
+    assistant.ask("Here.", attach=[given], attached_text="piped heron")
+    assistant.ask("Once more.", attach=[given])
+    scripted(act(call("read_file", path="codes.txt")), answer("Read."), session="s").ask("Open it.")
+    first, second = (turn.id for turn in memory.turns("s") if turn.details.get("attached"))
+    assert "codes.txt (attached, in “" in " ".join(
+        each.label + each.text for each in memory.forget(second, dry_run=True).items
+    )
+    memory.forget(first)
+    assert not files_holding(home, "piped heron") and SECRET in " ".join(hit.text for hit in memory.recall(SECRET))
+    memory.forget(second)
+    assert memory.sessions("source") == []
+
+
+def test_an_attached_pdf_is_searched_without_being_read_again(scripted, memory, tmp_path, monkeypatch):
+    (tmp_path / "codes.pdf").write_bytes(make_pdf(f"The code is {SECRET}."))
+    scripted(answer("Ok."), session="s").ask("Here.", attach=[tmp_path / "codes.pdf"])
+    monkeypatch.setattr("memoranda.documents.read.read_document", lambda *_: pytest.fail("It was read again."))
+    assert not memory.forget(matching="heron")
+    memory.forget(matching=SECRET)
+    assert Files(memory, attached=True).entries() == []
 
 
 @pytest.mark.parametrize("use_memory", [True, False])

@@ -11,6 +11,7 @@ from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.frontends.server import Server
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.memory.journal import Journal, ProposedFact
+from support.scripted import asks_for_verdicts, judging
 from support.servers import OpenAIServer
 
 GUARDED_TOOL = '''
@@ -36,13 +37,16 @@ def soak(hours: int) -> str:
 
 
 class ChatModel(OpenAIServer):
-    """Reflection never takes a reply from the queue. Clear `answering` or `reflecting` to make such requests wait."""
+    """Reflection and the `judge` never take a reply from the queue.
+
+    Clear `answering`, `judging` or `reflecting` to make such requests wait.
+    """
 
     def __init__(self):
         super().__init__()
         self.questions = []  # the text of each request that is not a reflection
         self.reflections = 0
-        self.answering, self.reflecting = threading.Event(), threading.Event()
+        self.answering, self.judging, self.reflecting = threading.Event(), threading.Event(), threading.Event()
         self.reset()
 
     def __exit__(self, *failure):
@@ -54,7 +58,9 @@ class ChatModel(OpenAIServer):
         self.queue.clear()
         self.questions.clear()
         self.reflection = {"summary": "A short conversation."}
+        self.judge = judging()
         self.answering.set()
+        self.judging.set()
         self.reflecting.set()
 
     def play(self, script):
@@ -72,6 +78,10 @@ class ChatModel(OpenAIServer):
             self.reflections += 1
             self.reflecting.wait()
             return self.text(json.dumps(self.reflection))
+        asked = Request(system["content"], [Message(each["role"], each["content"]) for each in messages])
+        if asks_for_verdicts(asked):
+            self.judging.wait()
+            return self.text(json.dumps(self.judge(asked)))
         self.questions.append("\n".join(str(message["content"]) for message in messages))
         self.answering.wait()
         return super().answer(request)

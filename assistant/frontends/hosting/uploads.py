@@ -9,18 +9,19 @@ from tempfile import TemporaryDirectory
 
 from memoranda.assistant.frontends.hosting.jobs import BusyError
 from memoranda.errors import InputError
+from memoranda.files.file import UPLOAD_FOLDER
+from memoranda.tools.workspace.attached import named
 
 UNCLAIMED_SECONDS = 3600
 MOST_UNCLAIMED = 50  # for each sender
 
-_FOLDER = "memoranda-upload-"
 _STEM_CHARACTERS = 50  # at four bytes each, within what a file system allows
 
 
 class Upload:
     def __init__(self, name: str) -> None:
         self.id = secrets.token_hex(8)
-        self._folder = TemporaryDirectory(prefix=_FOLDER, ignore_cleanup_errors=True)
+        self._folder = TemporaryDirectory(prefix=UPLOAD_FOLDER, ignore_cleanup_errors=True)
         self.path = Path(self._folder.name, _file_name(name))
 
     def close(self) -> None:
@@ -45,7 +46,10 @@ class Uploads:
         with self._lock:
             if missing := [each for each in ids if (sender, each) not in self._held]:
                 raise InputError(f"No attachment {missing[0]!r} is waiting in this project. Send the file again.")
-            return [self._held.pop((sender, each))[0] for each in dict.fromkeys(ids)]
+            claimed = [self._held.pop((sender, each))[0] for each in dict.fromkeys(ids)]
+        for upload, name in zip(claimed, named(upload.path for upload in claimed), strict=True):
+            upload.path = upload.path.rename(upload.path.with_name(name))  # its name alone must tell it from the others
+        return claimed
 
     def close(self, older_than: float = 0) -> None:
         with self._lock:
@@ -56,8 +60,8 @@ class Uploads:
 
 
 def was_uploaded(address: str) -> bool:
-    """Whether a source was read from an upload, whose place meant nothing to its sender and is gone."""
-    return Path(address).parent.name.startswith(_FOLDER)
+    """Whether a stored citation names the folder that held an upload, which is gone."""
+    return Path(address).parent.name.startswith(UPLOAD_FOLDER)
 
 
 def _file_name(given: str) -> str:

@@ -18,6 +18,7 @@ from memoranda.assistant.frontends.server.bodies import BYTES, FileName, spool
 from memoranda.assistant.frontends.server.event_stream import EventStream
 from memoranda.assistant.frontends.server.responses import Download, Json, Text, failure, saved_as
 from memoranda.assistant.frontends.server.state import Service, TheService
+from memoranda.files.file import UPLOAD_FOLDER
 from memoranda.memory.importers import projects_in
 from memoranda.memory.types import Receipt
 
@@ -59,7 +60,7 @@ async def import_file(
     The same file twice adds nothing. A file replaces an earlier upload of its `name` only if it holds all of that
     one's text. The receipt names what was `merged`, `replaced` or skipped.
     """
-    with TemporaryDirectory(prefix="memoranda-upload-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix=UPLOAD_FOLDER, ignore_cleanup_errors=True) as folder:
         upload = Path(folder, "upload")  # outside the home, and never under a name that the client chose
         await spool(request, upload)
         held = await run_in_threadpool(projects_in, upload, name)

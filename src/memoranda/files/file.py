@@ -14,9 +14,13 @@ QUOTA_BYTES = 200_000_000  # of one session: for what its runs wrote, its attach
 QUOTA_FILES = 500
 NAME_BYTES = 200
 EARLIER = "earlier"  # the folder in which code finds other sessions' files
+ATTACHED = "attached:"  # begins the address of an attachment whose place would mean nothing to the user
+PIPED_ADDRESS, PIPED_NAME = f"{ATTACHED}text", "attached_text.txt"
+UPLOAD_FOLDER = "memoranda-upload-"  # begins the name of one in which a server holds a file
 
 _PART_BYTES = 255  # as file systems allow
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ATTACHED_FOLDER = re.compile(r"\.attached(\.\d+)?$")  # as `version_folder` names it
 _PLAIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -59,6 +63,12 @@ def attachment_name(given: str) -> str:
 def version_folder(session: str, version: int, attached: bool = False) -> str:
     """Holds the copies of a session's files of one version."""
     return folder_name(session) + (".attached" if attached else "") + (f".{version}" if version > 1 else "")
+
+
+def address_of(path: Path) -> str:
+    """What the model and citations call a file: its path, unless that is only where memoranda holds an attachment."""
+    folder = path.parent.name
+    return ATTACHED + path.name if folder.startswith(UPLOAD_FOLDER) or _ATTACHED_FOLDER.search(folder) else str(path)
 
 
 def is_hidden(part: str) -> bool:

@@ -103,6 +103,19 @@ def test_an_attachment_serves_one_message_of_its_project_and_goes_when_that_is_f
     assert not list(spool.rglob("a.txt"))
 
 
+def test_neither_the_model_nor_the_client_is_told_where_an_attachment_is_held(server, model, home):
+    ids = [attach(server, "a.txt", text).json()["id"] for text in ("A brass valve.", "A green hose.")]
+    cited = answer("Brass [1] and green [2].", (1, "A brass valve."), (2, "A green hose."))
+    model.reply(act(call("read_file", path="missing.txt")), cited, act(call("read_file", path="a-2.txt")))
+    first = server.client.post("/chat", json={"session_id": "s", "message": "Of what?", "attachments": ids})
+    later = server.client.post("/chat", json={"session_id": "s", "message": "Read it again."})
+    sources = [(source["url"], source["verified"]) for source in first.json()["sources"]]
+    assert sources == [("attached:a.txt", True), ("attached:a-2.txt", True)]
+    assert "A green hose." in later.json()["steps"][0]["output"]
+    told = first.text + later.text + server.client.get("/sessions/s").text + str([each.body for each in model.requests])
+    assert "memoranda-upload" not in told and str(home) not in told
+
+
 def test_attachments_that_no_message_claims_are_bounded_and_expire(server, spool, monkeypatch):
     monkeypatch.setattr(uploads, "MOST_UNCLAIMED", 1)
     assert [attach(server, name, "x").status_code for name in ("a.txt", "b.txt")] == [200, 503]

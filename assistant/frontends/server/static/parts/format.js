@@ -3,7 +3,7 @@
 import { account } from "../state/account.js";
 
 const ORIGINS = { user: "You", assistant: "Assistant", tool: "Tool", document: "Document", web: "Web" };
-const UPLOAD_FOLDER = /(?<![^\s"'(])[^\s"'(]*memoranda-upload-\w+[/\\]+/g; // as in uploads.py
+const UPLOAD_FOLDER = /(?<![^\s"'(])[^\s"'(]*memoranda-upload-\w+[/\\]+/g; // as in file.py
 
 export function day(at) {
   return at ? new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" }) : "Date unknown";
@@ -34,7 +34,7 @@ export function provenance(turn) {
   return dotted((turn.at || turn.role !== "document") && day(turn.at), origin(turn));
 }
 
-/** Without the folder in which the server held an upload, which means nothing to its sender. */
+/** Stored citations and steps may name the folder that held an upload, which means nothing to its sender. */
 export function withoutUploadFolder(text) {
   return String(text).replace(UPLOAD_FOLDER, "");
 }
