@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from memoranda import Memory
 from support.browsing import ask, click_twice, downloaded, drop, go, paste, pick, press, visit
-from support.scripted import act, answer, call
+from support.scripted import act, answer, call, judging
 from support.serving import add_fact, events_of, install_guarded_tool, serving, until
 
 PROBE = "The moisture probe is at 45 cm."
@@ -68,6 +68,39 @@ def test_an_answer_is_streamed_with_no_tick_and_visibly_replaced_when_it_is_mend
     model.answering.set()
     expect(page.get_by_label("Citation M1, verified")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("I guess")
+
+
+def test_verdicts_follow_the_text_and_only_a_supported_claim_has_a_tick(page, memory, model):
+    memory.add(f"{PROBE} The hose is green. It leaks at night.", session="probe", at=MARCH)
+    said = "The probe is at **45 cm** [M1]. So:\n\n1. The hose is red. [M1]\n2. It *leaks* [M1], at night."
+    cited = answer(said, ("M1", "at 45 cm"), ("M1", "The hose is green"), ("M1", "It leaks at night"))
+    model.reply(cited, cited)
+    model.judge = judging(contradicted=["is red"])
+    model.judging.clear()
+    ask(page, "What of the moisture probe and the hose?")
+    expect(page.locator(".writing")).to_contain_text("The hose is red.")
+    expect(page.locator(".sign")).to_have_count(0)
+    model.judging.set()
+    for stored in (False, True):
+        if stored:
+            page.reload()
+        expect(page.locator(".answer li").first).to_have_text("The hose is red.M1Contradicted: the paper differs")
+        expect(page.locator(".answer [href='#icon-check']")).to_have_count(2)
+        expect(page.locator(".claim.contradicted")).to_have_text("The hose is red")
+        expect(page.locator(".answer .warning")).to_have_count(0)
+    page.locator(".cite.failed").click()
+    expect(page.get_by_role("dialog", name="Citation")).to_contain_text("Contradicted: the paper differs")
+    expect(page.get_by_role("dialog", name="Citation").locator("[href='#icon-check']")).to_have_count(0)
+    page.keyboard.press("Escape")
+
+
+def test_a_claim_that_no_judge_answers_for_is_unchecked(page, memory, model):
+    memory.add(PROBE, session="probe", at=MARCH)
+    model.judge = lambda _: {}
+    model.reply(answer("It is at 45 cm [M1].", ("M1", "at 45 cm")))
+    ask(page, "How deep is the moisture probe?")
+    expect(page.locator(".answer")).to_contain_text("1 claim is unchecked")
+    expect(page.locator(".answer [href='#icon-check']")).to_have_count(0)
 
 
 def test_arithmetic_stays_as_written_and_maths_is_typeset(page, model):

@@ -6,30 +6,35 @@ import { fill, h, icon, setProse } from "../parts/dom.js";
 import { dotted, placeOf, provenance } from "../parts/format.js";
 import { floating } from "../parts/menu.js";
 import { passageLink, quoteLink } from "../parts/passages.js";
+import { hasFailed, markClaims, verdictLine } from "./verdicts.js";
 
 // How a citation stands. Where one marker has several, the first of these that any of them has is shown.
 const STANDINGS = {
   unverified: { icon: "alert", name: "unverified" },
+  outdated: { icon: "alert", name: "changed or retracted" },
   removed: { icon: "close", name: "removed from the library" },
   figure: { icon: "eye", name: "read from a figure" },
-  verified: { icon: "check", name: "verified" },
+  verified: { icon: "quote", name: "verified" },
 };
 
 export function standingOf(...quotes) {
-  const own = ({ verified, figure, removed }) =>
-    !verified && !figure ? "unverified" : removed ? "removed" : figure ? "figure" : "verified";
+  const own = ({ verified, figure, removed, caveat }) =>
+    !verified && !figure ? "unverified" : caveat ? "outdated" : removed ? "removed" : figure ? "figure" : "verified";
   return Object.keys(STANDINGS).find((standing) => quotes.some((quote) => own(quote) === standing));
 }
 
-export function citedAnswer(html, sources, memories) {
+/** `prepare` is given the prose before its markers become buttons. */
+export function citedAnswer(html, { sources, claims, memories = [], prepare }) {
   const prose = setProse(h("div.prose", { dir: "auto" }), html);
+  prepare?.(prose);
+  const { claimAt, notes } = markClaims(prose, claims);
   const cited = Map.groupBy(
     sources.filter((source) => source.marker),
     (source) => source.marker,
   );
-  const button = (tag, marker, quotes, ...content) => {
+  const button = (tag, marker, quotes, claim, ...content) => {
     const memory = memories.find(({ id }) => quotes[0].turn === id || quotes[0].url === `memory:${id}`);
-    const onclick = (event) => openQuotes(event.currentTarget, quotes, memory);
+    const onclick = (event) => openQuotes(event.currentTarget, quotes, { memory, claim });
     const standing = standingOf(...quotes);
     const label = !content.length && `Citation ${marker}, ${STANDINGS[standing].name}`;
     return h(`${tag}.${standing}`, { onclick, "aria-label": label }, h("span.marker", {}, marker), content);
@@ -39,7 +44,9 @@ export function citedAnswer(html, sources, memories) {
     const { pages } = citation.dataset;
     const markers = citation.dataset.markers.split(",");
     if (!markers.every((marker) => cited.has(marker))) continue;
-    const buttons = markers.map((marker) => button("button.cite", marker, onPages(cited.get(marker), pages)));
+    const claim = claimAt(citation);
+    const tag = claim && hasFailed(claim) ? "button.cite.failed" : "button.cite";
+    const buttons = markers.map((marker) => button(tag, marker, onPages(cited.get(marker), pages), claim));
     if (citation.previousSibling instanceof Text)
       citation.previousSibling.data = citation.previousSibling.data.trimEnd();
     fill(citation, buttons, pages && h("span.page-number", {}, `p. ${pages}`));
@@ -47,17 +54,24 @@ export function citedAnswer(html, sources, memories) {
   const chips = [...cited]
     .filter(([, [{ url }]]) => !String(url).startsWith("memory:")) // memories stand beside the answer
     .map(([marker, quotes]) => {
-      const note = quotes[0].removed ? h("span.meta", {}, "removed") : icon(STANDINGS[standingOf(...quotes)].icon);
-      return button("button.source", marker, quotes, h("span.name", {}, nameOf(quotes[0])), note);
+      const standing = standingOf(...quotes);
+      const words =
+        standing === "outdated" ? quotes.find(({ caveat }) => caveat).caveat : standing === "removed" && standing;
+      const note = words ? h("span.meta", {}, words) : standing !== "verified" && icon(STANDINGS[standing].icon);
+      return button("button.source", marker, quotes, null, h("span.name", {}, nameOf(quotes[0])), note);
     });
-  return [prose, chips.length && h("div.sources", {}, chips)];
+  return [prose, chips.length && h("div.sources", {}, chips), notes];
 }
 
-/** `quotes` are of one source. A paper's page opens with them, where there is room. */
-export function openQuotes(anchor, quotes, memory) {
+/** `quotes` are of one source, and `claim` rests on them. A paper's page opens with them, where there is room. */
+export function openQuotes(anchor, quotes, { memory, claim } = {}) {
   const onPage = hasRoomBeside() && quotes.find(({ key, page }) => key && page);
   const page = onPage && new CitedPage();
-  const parts = [heading(quotes[0], memory), quotes.map((quote) => checkedQuote(quote, page))];
+  const parts = [
+    heading(quotes[0], memory),
+    claim && verdictLine(claim),
+    quotes.map((quote) => checkedQuote(quote, page)),
+  ];
   if (!page) {
     floating(anchor, h("div.quote-card", { role: "dialog", "aria-label": "Citation", tabindex: -1 }, parts)).focus();
     return;
@@ -94,7 +108,7 @@ function heading(source, memory) {
 
 /** Its link turns `shown` to its page, if that is given. */
 function checkedQuote(source, shown) {
-  const { quote, verified, figure, removed, key, stored, page } = source;
+  const { quote, verified, figure, removed, caveat, key, stored, page } = source;
   const onclick = (event) => {
     if (!shown || !page || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -103,14 +117,15 @@ function checkedQuote(source, shown) {
   const href = quoteLink(figure ? { key, page } : source);
   const leads = (verified || figure) && !removed && (key || stored);
   const place = leads && [" · ", h("a", { href, onclick }, page ? `page ${page}` : "see where")];
-  const standing = standingOf({ verified, figure });
+  const standing = standingOf({ verified, figure, caveat });
   return [
     quote && h(figure ? "p.reading-off" : "blockquote.verbatim", { dir: "auto" }, quote),
     h(`p.verdict.${standing}`, {}, icon(STANDINGS[standing].icon), h("span", {}, verdictOn(source), place)),
   ];
 }
 
-function verdictOn({ quote, verified, figure, removed }) {
+function verdictOn({ quote, verified, figure, removed, caveat }) {
+  if (caveat) return `This was in the source, but is now marked “${caveat}”`;
   if (figure) return "The model read this from a figure, so it can't be checked against the text";
   if (verified) return `These words ${removed ? "were" : "are"} in the source`;
   return quote ? "Unverified: these words were not found in the source" : "Unverified: no quote was given";

@@ -12,6 +12,7 @@ import { fileList } from "./files.js";
 import { memoryNotes } from "./memories.js";
 import { Status } from "./status.js";
 import { Steps } from "./steps.js";
+import { claimsOf, hasFailed, inWords, repeatsVerdict } from "./verdicts.js";
 import { Writing } from "./writing.js";
 
 export class Exchange {
@@ -113,14 +114,15 @@ export class Exchange {
   }
 
   /** `turn` is given for an answer that was read from the store. */
-  answer(html, { answer, sources, warnings, usage, files }, memories, turn) {
+  answer(html, { answer, sources, claims, warnings, usage, files }, memories, turn) {
     this.answered = true;
-    sources = listOf(sources);
+    [sources, claims] = [listOf(sources), claimsOf(claims)];
     const tokens = usage?.requests && count(usage.input_tokens + usage.output_tokens, "token");
     const spent = tokens && dotted(tokens, `${Number(usage.seconds).toFixed(1)} s`);
-    const notes = [turn?.caveat, ...listOf(warnings)].filter(Boolean).map(advice);
-    const footer = h("footer.meta", {}, copyButton(answer, sources), spent, turn && forgetButton(turn));
-    const parts = [citedAnswer(html, sources, memories), fileList(files), notes, footer];
+    const unsaid = listOf(warnings).filter((warning) => !repeatsVerdict(warning, claims));
+    const notes = [turn?.caveat, ...unsaid].filter(Boolean).map(advice);
+    const footer = h("footer.meta", {}, copyButton(answer, sources, claims), spent, turn && forgetButton(turn));
+    const parts = [citedAnswer(html, { sources, claims, memories }), fileList(files), notes, footer];
     fill(this.#outcome, h("div.answer", { "data-turn": turn?.id }, parts));
     fill(this.#memories, memoryNotes(memories, sources));
   }
@@ -169,13 +171,15 @@ function plainTurn(turn) {
   return h(turn.role === "user" ? "div.turn.question" : "div.turn", { "data-turn": turn.id }, parts, notes);
 }
 
-/** As Markdown, with what its markers stand for. A report ends with its own references. */
-function copyButton(text, sources) {
+/** As Markdown, with what its markers stand for and the claims that failed. A report ends with its own references. */
+function copyButton(text, sources, claims) {
   const copy = async ({ currentTarget }) => {
     if (!navigator.clipboard) return toast("A browser lets a page copy only over HTTPS. Select the text instead.");
     const cited = currentTarget.closest(".report") ? [] : sources.filter(({ marker }) => marker);
     const entry = (source) => `[${source.marker}] ${dotted(nameOf(source), /^https?:/.test(source.url) && source.url)}`;
-    await navigator.clipboard.writeText([text, [...new Set(cited.map(entry))].join("\n")].join("\n\n").trim());
+    const failed = claims.filter(hasFailed).map((claim) => `“${claim.text}” ${inWords(claim)}`);
+    const parts = [text, [...new Set(cited.map(entry))].join("\n"), failed.join("\n")];
+    await navigator.clipboard.writeText(parts.filter(Boolean).join("\n\n"));
     toast("Copied.");
   };
   return iconButton("copy", "Copy this answer", copy, { class: "icon-button copy" });

@@ -28,7 +28,7 @@ export class Status {
       return; // the other parts of a research go on meanwhile
     else if (event.type === "recalled" || event.type === "withdrawn") this.working("Thinking");
     else if (event.type === "decided") this.working(event.thought || "Thinking");
-    else if (event.type === "text") this.working("Writing. Its quotes are checked at the end");
+    else if (event.type === "text") this.working("Writing. Its claims are checked at the end");
     else if (event.type === "notice" && event.seconds) this.#wait(event);
     else if (event.type === "notice" && event.part) this.working(`${event.done} of ${event.total} answered`);
   }

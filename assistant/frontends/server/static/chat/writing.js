@@ -22,7 +22,7 @@ export class Writing {
     this.clear();
     this.element.hidden = false;
     setProse(this.#prose, html);
-    fill(this.#note, "The answer broke off here, so its quotes were not checked.");
+    fill(this.#note, "The answer broke off here, so its claims were not checked.");
   }
 
   clear() {

@@ -8,9 +8,11 @@ import { h } from "./dom.js";
 const OPENING = 16; // letters by which a passage is looked for
 const PIECE = 10; // letters; fewer could be found anywhere by chance
 const UNSHOWN = /\]\([^)\s]*\)|^\s*\d+[.)] |^\s*```.*/gm; // a link's address, a list's numbers, a code block's language
+const MARKERS = /\[M?\d+(, ?M?\d+)*(, pp?\. [\d, –-]+)?\]/g;
 
 /** To a hit or a memory: in the library if it is from a paper, else in its session. */
 export function passageLink({ key, page, session, id, text, role }) {
+  if (key && role === "user") return link("library", key, page); // a note, which is shown with its page
   const words = role === "assistant" ? text.replace(UNSHOWN, "") : text;
   return key ? quoteLink({ key, page, quote: words }) : link("chat", session, id, fingerprint(words));
 }
@@ -20,13 +22,45 @@ export function quoteLink({ key, page, stored, quote }) {
   return key ? link("library", key, page, fingerprint(quote)) : link("chat", stored, null, fingerprint(quote));
 }
 
-/** Wraps the passage in `mark` elements, and returns them. `root` may be a printing of the text in `stored`. */
-export function markPassage(root, print, stored) {
+/** Wraps the passage in `tag` elements, and returns them. `root` may be a printing of the text in `stored`. */
+export function markPassage(root, print, stored, tag = "mark") {
   const { text, origins } = lettersIn(root);
   const original = stored && lettersIn(stored).text;
   const inOriginal = stored && find(print, original);
   const ranges = inOriginal ? piecesOf(original.slice(...inOriginal), text) : [find(print, text) ?? [0, 0]];
-  const span = ranges.flatMap((range) => origins.slice(...range));
+  return wrap(
+    ranges.flatMap((range) => origins.slice(...range)),
+    tag,
+  );
+}
+
+/** For each of `sentences`, which are Markdown and in order, the `tag` elements that now wrap it. Markers are left out. */
+export function markSentences(root, sentences, tag) {
+  const { text, origins } = lettersIn(root, MARKERS);
+  let done = 0;
+  const spans = sentences.map((sentence) => {
+    const letters = folded(sentence.replace(UNSHOWN, "").replace(MARKERS, ""));
+    const start = letters ? text.indexOf(letters, done) : -1;
+    return start < 0 ? [] : origins.slice(start, (done = start + letters.length));
+  });
+  // The last first, since wrapping cuts a text node short.
+  return spans
+    .toReversed()
+    .map((span) => wrap(span, tag))
+    .toReversed();
+}
+
+/** Words that were selected in print, as `stored` has them: with no hyphen where a line ended. */
+export function asStored(selected, stored) {
+  const { text, origins } = lettersIn(h("p", {}, stored));
+  const letters = folded(selected);
+  const start = letters ? text.indexOf(letters) : -1;
+  const words =
+    start < 0 ? selected : stored.slice(origins[start].from, wordEnd(stored, origins[start + letters.length - 1].to));
+  return words.replace(/\s+/g, " ").trim();
+}
+
+function wrap(span, tag) {
   return [...Map.groupBy(span, ({ node }) => node)].map(([node, letters]) => {
     const range = new Range();
     const formula = node.parentElement.closest("math");
@@ -35,7 +69,7 @@ export function markPassage(root, print, stored) {
       range.setStart(node, node === span[0].node ? letters[0].from : 0);
       range.setEnd(node, node === span.at(-1).node ? wordEnd(node.data, letters.at(-1).to) : node.length);
     }
-    const mark = h("mark");
+    const mark = h(tag);
     range.surroundContents(mark);
     return mark;
   });
@@ -81,13 +115,14 @@ export function fingerprint(passage) {
 }
 
 /** The letters that are shown, each with where it came from. A formula is read as it was written. */
-function lettersIn(root) {
+function lettersIn(root, skipped) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const origins = [];
   let text = "";
   for (let node; (node = walker.nextNode());) {
     if (node.parentElement.closest("math") && !node.parentElement.matches("annotation")) continue;
-    for (const { 0: character, index } of node.data.matchAll(/\S/gu)) {
+    const data = skipped ? node.data.replace(skipped, (found) => " ".repeat(found.length)) : node.data;
+    for (const { 0: character, index } of data.matchAll(/\S/gu)) {
       text += folded(character);
       while (origins.length < text.length) origins.push({ node, from: index, to: index + character.length });
     }
