@@ -20,6 +20,7 @@ from memoranda.memory.forgetting.forget import forget
 from memoranda.memory.forgetting.scrub import Scrubber
 from memoranda.memory.journal import Journal
 from memoranda.memory.library import rereading
+from memoranda.memory.library.annotations.stored import Annotation
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.library.library import Library
 from memoranda.memory.recall.query import Query
@@ -28,7 +29,7 @@ from memoranda.memory.record.record import Record
 from memoranda.memory.time_phrases import read_period
 from memoranda.memory.transfer.export import export_lines
 from memoranda.memory.transfer.health import problems
-from memoranda.memory.transfer.importing import Import, is_address
+from memoranda.memory.transfer.importing import Import, is_address, owners_settings
 from memoranda.memory.transfer.markdown import write_markdown
 from memoranda.memory.types import (
     Entry,
@@ -48,6 +49,7 @@ from memoranda.memory.users import Users
 from memoranda.memory.vectors.chroma import IndexUnavailableError
 from memoranda.memory.vectors.embedder import Vectors
 from memoranda.memory.vectors.vector_store import VectorStore, delay_warning
+from memoranda.memory.zotero import deleted
 from memoranda.settings import Settings, load_settings
 from memoranda.text.clean import storable
 from memoranda.text.times import aware
@@ -206,6 +208,47 @@ class Memory:
         receipt = Import(self, embed, progress, tags).from_address(address)
         _warn(receipt.warnings)
         return receipt
+
+    def import_zotero(
+        self,
+        collection: str | None = None,
+        *,
+        embed: bool = True,
+        progress: Progress | None = None,
+        tags: Sequence[str] = (),
+        again: bool = False,
+    ) -> Receipt:
+        """Take in what is new or changed in Zotero; with `collection`, new items only from it and those inside it.
+
+        What was deleted there is listed in the receipt's `deleted`, and stays until it is given to `drop_deleted`.
+        """
+        receipt = Import(self, embed, progress, tags, again=again).from_zotero(collection)
+        _warn(receipt.warnings)
+        return receipt
+
+    def zotero_collections(self) -> list[str]:
+        """Their paths, such as "Thesis/Methods"."""
+        from memoranda.memory.zotero.sync import collections  # pyzotero is slow to load
+
+        return collections(owners_settings(self))
+
+    def drop_deleted(self, ids: Collection[str]) -> int:
+        """Drop these of the works, files and notes that the last `import_zotero` found deleted. Returns how many."""
+        owners_settings(self)
+        with self.record.write() as tx:
+            return deleted.drop(tx, {ids} if isinstance(ids, str) else set(ids))
+
+    def annotate(self, key: str, text: str = "", *, passage: str = "", page: int | None = None) -> Annotation:
+        """Add a note to a work, to one of its pages, or to a `passage` of it. A passage alone is a highlight."""
+        with self.record.read() as tx:
+            newest = tx.passages.newest()
+        note = self.documents.annotate(key, text, passage, page)
+        _warn(self.vector_store.keep_up(after=newest, most=None))
+        return note
+
+    def annotations(self, key: str | None = None) -> list[Annotation]:
+        """The user's highlights and notes on a work, or on all. `forget` takes one by its id."""
+        return self.documents.annotations(key)
 
     def library(self, query: str = "") -> list[LibraryEntry]:
         """The documents in memory, as references. `query` filters them by key, title, author, year, venue or tag."""

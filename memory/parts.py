@@ -6,6 +6,7 @@ from memoranda.memory.files.keeper import FileKeeper
 from memoranda.memory.keeper import Keeper
 from memoranda.memory.library.absence import AbsenceKeeper
 from memoranda.memory.library.adoption import adopt, index_names
+from memoranda.memory.library.annotations.keeper import AnnotationKeeper
 from memoranda.memory.library.exchange import CardKeeper
 from memoranda.memory.library.forgotten.keeper import BurialKeeper
 from memoranda.memory.library.keeper import LibraryKeeper
@@ -22,8 +23,10 @@ from memoranda.memory.record import (
     tombstones,
     users,
     vectors,
+    zotero,
 )
 from memoranda.memory.record.migrations import Change, Formats
+from memoranda.memory.zotero.seen import ZoteroKeeper
 
 
 def formats() -> Formats:
@@ -46,6 +49,7 @@ def formats() -> Formats:
             Change(tombstones.FORMAT_3),
             Change(facts.FORMAT_3),
             Change(files.FORMAT_3),
+            Change(zotero.FORMAT_3),
             Change(library.FORMAT_3, mend=index_names),
             Change(originals.FORMAT_3, postgres=originals.POSTGRES_3),
             Change(mend=upgrade),  # after any that changes the library's cards
@@ -60,6 +64,8 @@ def keepers() -> list[Keeper]:
         BurialKeeper(),
         CardKeeper(),
         OriginalKeeper(),
+        AnnotationKeeper(),
         LibraryKeeper(),
         AbsenceKeeper(),
+        ZoteroKeeper(),
     ]

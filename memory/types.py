@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypedDict, cast, get_args, get_origin
 
 from memoranda.errors import InputError
+from memoranda.text.clean import storable
 
 # Only a chat counts as a session in "last time". A source is a page or file that a run read.
 SessionKind = Literal["chat", "note", "document", "source"]
@@ -14,8 +15,11 @@ FactKind = Literal["fact", "preference", "decision", "question"]
 # A look-back asks or tells what was discussed; an echo is an answer that only repeats memory.
 # The references are a paper's reference list.
 Mark = Literal["", "lookback", "echo", "references"]
+NOTES_ON = "notes-"  # before a work's session, the session of the user's highlights and notes on it
 # Called with how many passages are done, and how many there are to do.
 Progress = Callable[[int, int], None]
+
+_LISTED_REASONS = 200
 
 
 class TurnDetails(TypedDict, total=False):
@@ -39,6 +43,8 @@ class TurnDetails(TypedDict, total=False):
     files: list[str]  # names of the workspace files that its run wrote
     opened: list[str]  # ids of the documents whose files its run lent to code
     page: int
+    marked: bool  # a note on a work, whose first line is the passage that it marks
+    origin: str  # and where it came from
     sha256: str  # of the whole source
 
 
@@ -121,7 +127,7 @@ class Hit:
     score: float = 0.0
     why: dict[str, float] = field(default_factory=dict)  # the parts of the score
     heading: str = ""
-    key: str | None = None  # of its document in the library
+    key: str | None = None  # of its document in the library; with the role "user", of the one that it is a note on
     label: str | None = None  # how that is cited: "Soler 2014"
     said_by: str | None = None
     section: str = ""  # the heading that it stands under, in a document
@@ -162,6 +168,7 @@ class Receipt:
     found: int = 0  # conversations and documents met
     sessions: int = 0  # of those, how many are new
     turns: int = 0  # newly added
+    notes: int = 0  # highlights and notes on documents, newly added. They aren't among the `turns`
     already: int = 0  # turns that were there before
     forgotten: int = 0  # turns left out because they were once erased
     skipped: int = 0  # records and files that could not be used
@@ -173,6 +180,12 @@ class Receipt:
     projects: list[str] = field(default_factory=list)  # every project that the file's lines name
     merged: list[str] = field(default_factory=list)  # a sentence for each file or entry that joined another's entry
     replaced: list[str] = field(default_factory=list)  # and for each document whose text gave way or was dropped
+    deleted: list["Held"] = field(default_factory=list)  # in Zotero, and still here until `drop_deleted`
+
+    def skip(self, where: str, reason: str) -> None:
+        self.skipped += 1
+        if len(self.reasons) < _LISTED_REASONS:
+            self.reasons.append(storable(f"{where}: {reason}"))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from memoranda.memory.keeper import Going, Keeper
+from memoranda.memory.library.annotations.stored import leave
 from memoranda.memory.library.card import Card, listing_of, mark, work_of
 from memoranda.memory.library.places import is_upload
 from memoranda.memory.library.placing import LONG_TEXT
@@ -33,6 +34,7 @@ def set_aside(tx: Transaction, card: Card, *, keep_corrections: bool) -> None:
     kept = Card(**card.model_dump(include={"session", "former_sessions", *(_THE_USERS if keep_corrections else ())}))
     marks = [*text_marks(card, length), *place_marks(card), *listing_marks(card)]
     Absent(card=kept, marks=marks).save(tx)
+    leave(tx, card)
     tx.turns.remove(tx.turns.keys(card.session))
     tx.originals.sweep()
 

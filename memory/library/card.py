@@ -125,7 +125,11 @@ def listing_of(reference: Reference) -> str:
 
 
 def slot_of(listed: ImportedReference) -> str:
-    return digest(listed.key or listing_of(listed.reference))
+    return slot_named(listed.id) if listed.id else digest(listed.key or listing_of(listed.reference))
+
+
+def slot_named(id: str) -> str:
+    return digest("id", id)
 
 
 def mark(kind: str, *parts: object) -> str:

@@ -10,9 +10,12 @@ from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library import forgotten
 from memoranda.memory.library.card import Card
+from memoranda.memory.record.passages import KEYWORDS
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.turns import NewTurn, draft
 from memoranda.memory.types import Entry, Receipt
+
+_KEYWORD_CHARACTERS = 2000
 
 
 def field_tombstone(name: str, value: object) -> str:
@@ -78,10 +81,18 @@ def put_turns(tx: Transaction, card: Card, drafts: list[NewTurn], receipt: Recei
 def put_reference(tx: Transaction, card: Card, receipt: Receipt) -> None:
     """A bare reference is one turn, so that it is recalled and forgotten like any document."""
     known = card.reference()
-    keywords = f"Keywords: {'; '.join(known.keywords)}" if known.keywords else None
-    notes = (f"Note: {note}" for note in known.notes)
-    text = "\n\n".join(filter(None, [known.formatted() or card.key, known.abstract, keywords, *notes]))
+    keywords = KEYWORDS + "; ".join(known.keywords) if known.keywords else None
+    text = "\n\n".join(filter(None, [known.formatted() or card.key, known.abstract, keywords]))
     put_turns(tx, card, [draft(Entry(text, "document"))], receipt)
+
+
+def put_keywords(tx: Transaction, card: Card) -> None:
+    """A document's text is its file's. So its keywords go into its first heading, which is searched with it."""
+    keywords = "; ".join(card.reference().keywords)[:_KEYWORD_CHARACTERS].replace("|", " ")
+    for first in tx.turns.with_ids(list(tx.turns.keys(card.session))[:1]):
+        own = first.heading.partition(KEYWORDS)[0].removesuffix(". ")
+        if (heading := ". ".join(filter(None, [own, keywords and KEYWORDS + keywords]))) != first.heading:
+            tx.turns.retext([replace(first, heading=heading)])
 
 
 def described(card: Card, document: ImportedDocument) -> Card:

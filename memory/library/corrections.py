@@ -11,7 +11,7 @@ from memoranda.memory.library.card import KEY
 
 _EDITABLE = [name for name in FIELDS if name not in ("notes", "other")]
 _MOST_CHARACTERS = 20_000
-_TAG_CHARACTERS = 100
+TAG_CHARACTERS = 100
 
 
 def checked_field(name: str, value: Any) -> Any:
@@ -51,8 +51,8 @@ def checked_key(key: object, taken: Container[str]) -> str:
 
 def checked_tags(tags: str | Iterable[str]) -> list[str]:
     cleaned = [one_line(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
-    if not all(0 < len(tag) <= _TAG_CHARACTERS for tag in cleaned):
-        raise InputError(f"A tag takes 1 to {_TAG_CHARACTERS} characters.")
+    if not all(0 < len(tag) <= TAG_CHARACTERS for tag in cleaned):
+        raise InputError(f"A tag takes 1 to {TAG_CHARACTERS} characters.")
     return list(dict.fromkeys(cleaned))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from memoranda.memory.keeper import Keeper
 from memoranda.memory.library.absence import is_reserved
+from memoranda.memory.library.annotations.stored import join
 from memoranda.memory.library.card import Card, all_cards, card_of, cards_named, save
 from memoranda.memory.library.uniting import absorb
 from memoranda.memory.record.record import Transaction
@@ -28,6 +29,7 @@ class CardKeeper(Keeper):
             card.edited = ours.edited.filled_from(card.edited)
             card.foreign = ours.foreign or ours.path != card.path
         tx.absent.remove(card.session)
+        join(tx, card, card.session)
         card.former_sessions = [name for name in card.former_sessions if not is_reserved(tx, name)]
         twins = cards_named(tx, f"content:{card.content}") if not (card.adopted or ours) else []
         twin = next((other for other in twins if _is_twin(other, card)), None)

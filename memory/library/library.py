@@ -15,6 +15,8 @@ from memoranda.memory.importers.formats.document import imported
 from memoranda.memory.importers.parsing.items import ImportedReference
 from memoranda.memory.library import corrections, rereading
 from memoranda.memory.library.absence import set_aside
+from memoranda.memory.library.annotations import stored, writing
+from memoranda.memory.library.annotations.stored import Annotation
 from memoranda.memory.library.card import Card, all_cards, cards_named, save, spelled_as_in_use, work_of
 from memoranda.memory.library.contents import put_reference
 from memoranda.memory.library.entry import LibraryEntry, Reading
@@ -101,6 +103,18 @@ class Library:
         ranges = _ranges(str(pages or "1-") if pages != 0 else "0", last, card)
         chosen = [Page(texts[number], number) for number in sorted(texts) if any(number in span for span in ranges)]
         return Reading(card.entry(), chosen, outline, last, paged=card.pages is not None)
+
+    def annotations(self, key: str | None = None) -> list[Annotation]:
+        """The user's highlights and notes on a work, or on all, by page."""
+        with self._record.read() as tx:
+            cards = all_cards(tx) if key is None else [_card(tx, key)]
+            found = [stored.annotation(turn, card) for card in cards for turn in stored.notes_on(tx, card.session)]
+        return sorted(found, key=lambda note: (note.key.casefold(), note.page or 0))
+
+    def annotate(self, key: str, text: str = "", passage: str = "", page: int | None = None) -> Annotation:
+        """It isn't embedded yet."""
+        with self._record.write() as tx:
+            return writing.write(tx, _card(tx, key), text, passage, page)
 
     def edit(
         self, key: str, /, *, add_tags: Sequence[str] = (), remove_tags: Sequence[str] = (), **fields: Any

@@ -12,6 +12,8 @@ from memoranda.memory.files.contents import texts_in
 from memoranda.memory.importers.parsing import size_limits
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.keeper import Going, Keeper
+from memoranda.memory.library.annotations.keeper import notes_going
+from memoranda.memory.library.annotations.stored import FILE, origin_of
 from memoranda.memory.library.card import Card, card_of
 from memoranda.memory.library.contents import original_tombstone
 from memoranda.memory.library.forgotten.keeper import bury_phrase
@@ -46,9 +48,13 @@ class OriginalKeeper(Keeper):
         cards = (
             {card.session: card for card in map(Card.model_validate_json, tx.library.all())} if going.matching else {}
         )
-        stored = tx.originals.all() if going.matching else filter(None, map(tx.originals.find, going.losing))
-        for one in stored:
-            if one.session not in going.losing and not _says(tx, one, cards.get(one.session), going):
+        noted = {  # the notes that go, which a file itself holds
+            work: [note.id for note in notes if origin_of(note).startswith(FILE)]
+            for work, notes in notes_going(tx, going).items()
+        }
+        losing = dict.fromkeys([*going.losing, *filter(noted.get, noted)])
+        for one in tx.originals.all() if going.matching else filter(None, map(tx.originals.find, losing)):
+            if one.session not in losing and not _says(tx, one, cards.get(one.session), going):
                 continue
             card = card_of(tx, one.session)
             follows = tuple(turn for turn in tx.turns.keys(one.session) if turn in going.turns or turn in going.cut)
@@ -56,7 +62,7 @@ class OriginalKeeper(Keeper):
                 "original",
                 _held_id(one),
                 f"{card.entry().label} ({one.name})" if card and card.reference().authors else one.name,
-                follows=follows,
+                follows=(*follows, *noted.get(one.session, ())),
             )
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:

@@ -45,6 +45,8 @@ def has_text_of(tx: Transaction, card: Card, document: ImportedDocument) -> bool
 def card_for_reference(tx: Transaction, listed: ImportedReference, taken: Collection[str]) -> Card | None:
     """`taken` has the sessions of the cards that other entries of its file have gone to."""
     reference, listing, slot = listed.reference, listing_of(listed.reference), slot_of(listed)
+    if listed.id and (known := cards_named(tx, f"slot:{slot}")):
+        return known[0]
     met = [card for card in cards_named(tx, f"listing:{listing}") if not sameness.parts_differ(card.listed, reference)]
     if card := next((card for card in met if card.listings.get(slot) == listing), None):
         return card

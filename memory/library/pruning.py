@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memoranda.memory.library.absence import set_aside
+from memoranda.memory.library.annotations.stored import FILE, drop_from
 from memoranda.memory.library.card import Card, all_cards, save
 from memoranda.memory.library.contents import put_reference
 from memoranda.memory.library.places import is_gone
@@ -30,6 +31,7 @@ def drop(record: Record, sessions: Collection[str]) -> int:
 
 def drop_text(tx: Transaction, card: Card) -> None:
     """An entry that a reference file still lists stays, as a bare reference."""
+    drop_from(tx, card.session, FILE)
     if not is_listed(card):
         set_aside(tx, card, keep_corrections=True)
         return

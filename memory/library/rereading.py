@@ -8,6 +8,7 @@ from memoranda.documents.document import Original
 from memoranda.errors import InputError, MemorandaError, StoreError
 from memoranda.memory.importers.formats.document import imported
 from memoranda.memory.importers.parsing.items import ImportedDocument
+from memoranda.memory.library.annotations.taking import from_file
 from memoranda.memory.library.card import Card, card_of
 from memoranda.memory.library.contents import put_text
 from memoranda.memory.library.places import bytes_at
@@ -80,6 +81,7 @@ def read_again(record: Record, session: str, *, patient: bool = False) -> bool:
             new.places = {at: new.content if was == card.content else was for at, was in new.places.items()}
             new.name, new.path = card.name and new.name, card.path and new.path  # unless they were forgotten
             save_united(tx, new)
+            from_file(tx, new, document, Receipt(), again=False)
             tx.originals.sweep()
             return True
         tx.library.set_reader(session, reader.READER_VERSION)

@@ -10,6 +10,8 @@ from memoranda.documents.reference import Reference
 from memoranda.memory.importers.parsing.items import Emptied, ImportedDocument, ImportedReference
 from memoranda.memory.importers.parsing.session_ids import derived_id, digest
 from memoranda.memory.library import absence, contents, placing, sameness
+from memoranda.memory.library.annotations import stored as notes
+from memoranda.memory.library.annotations import taking
 from memoranda.memory.library.card import (
     KEY,
     Card,
@@ -40,6 +42,7 @@ class Shelving:
     _overwritten: dict[str, str] = field(default_factory=dict)  # cards whose last file now holds another's text
     # For each reference file, the cards that its entries have gone to, with the slots of those entries.
     _listed: defaultdict[str, dict[str, set[str]]] = field(default_factory=lambda: defaultdict(dict))
+    _met: dict[str, set[str]] = field(default_factory=dict)  # the same for a source that gives only what has changed
 
     def add_document(self, tx: Transaction, document: ImportedDocument, drafts: list[NewTurn]) -> Card | None:
         """None if all of it was forgotten."""
@@ -75,6 +78,7 @@ class Shelving:
         if document.found:
             card.found = self._allowed(tx, document.found)
         self._finish(tx, card, _marks(document, by_place=False))
+        taking.from_file(tx, card, document, self.receipt, again=self.again)
         self._report(tx, old, card, document, same_text=same_text)
         if here and not old:
             self.receipt.warnings.append(
@@ -84,7 +88,7 @@ class Shelving:
 
     def add_reference(self, tx: Transaction, listed: ImportedReference) -> Card | None:
         reference, listing = self._allowed(tx, listed.reference), listing_of(listed.reference)
-        taken, slot = self._listed[listed.source], slot_of(listed)
+        taken, slot = (self._met if listed.id else self._listed[listed.source]), slot_of(listed)
         card, attached = placing.card_for_reference(tx, listed, taken), placing.attached_to(tx, listed)
         if attached and card and card.form == "reference":
             attached.key = card.key if attached.session in self._new else attached.key
@@ -100,7 +104,9 @@ class Shelving:
             card, name = self._new_card(tx, derived_id("document", listing), [mark("listing", listing)]), ""
         if listed.key and card.session in self._new and not card.listings:
             card.key = listed.key
-        if slot in taken.get(card.session, ()) and card.listings.get(slot) != listing:  # one work twice, under one key
+        if (
+            not listed.id and slot in taken.get(card.session, ()) and card.listings.get(slot) != listing
+        ):  # one work twice, under one key
             slot = digest(slot, listing)
         is_new, was = card.listings.get(slot) != listing, card.listed
         if listed.by_a_service:
@@ -108,13 +114,15 @@ class Shelving:
         else:
             corrected = slot in card.listings
             if is_new or len(card.listings) == 1:  # two entries for one paper must not take turns at each import
-                card.listed, card.listings[slot] = reference.filled_from(card.listed), listing
+                alone = listed.id and card.listings.keys() == {slot}  # so a field that was cleared there goes
+                card.listed, card.listings[slot] = reference if alone else reference.filled_from(card.listed), listing
             card.listed_in = list(dict.fromkeys([*(card.listed_in or []), listed.source]))
         if listed.key and KEY.fullmatch(listed.key) and reference == listed.reference:
             card.aliases.append(listed.key)
         if card.form == "reference":
             contents.put_reference(tx, card, self.receipt)
         self._finish(tx, card, [mark("listing", listing)])
+        taking.from_entry(tx, card, listed.reference.notes, slot, self.receipt, again=self.again)
         if not listed.by_a_service:
             taken.setdefault(card.session, set()).add(slot)
             if is_new and corrected:
@@ -180,6 +188,7 @@ class Shelving:
         for returned in absence.returning(tx, [*marks, mark("session", card.session)]):
             inherit(card, returned)
             tx.absent.remove(returned.session)
+            notes.join(tx, card, returned.session)
         card.tag(spelled_as_in_use(tx, self.tags))
         for key in save_united(tx, card):
             self.receipt.merged.append(f"{key} is the same work as {card.key}.")

@@ -1,7 +1,9 @@
 """Two cards that turn out to be one work."""
 
 from memoranda.memory.library import placing, sameness
+from memoranda.memory.library.annotations.stored import join
 from memoranda.memory.library.card import Card, cards_named, save
+from memoranda.memory.library.contents import put_keywords
 from memoranda.memory.record.record import Transaction
 
 
@@ -21,6 +23,8 @@ def save_united(tx: Transaction, card: Card) -> list[str]:
             card.key, card.aliases = other.key, [*card.aliases, card.key]
         absorb(tx, card, other)
     save(tx, card)
+    if card.form != "reference":
+        put_keywords(tx, card)
     return [other.key for other in others]
 
 
@@ -30,6 +34,7 @@ def absorb(tx: Transaction, card: Card, other: Card) -> Card:
     if other.file_hash == card.file_hash:
         card.places = dict.fromkeys(other.places, card.content) | card.places
     tx.turns.remove(tx.turns.keys(other.session))
+    join(tx, card, other.session)
     return card
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from memoranda.evidence.blocks import BLOCK_KINDS
-from memoranda.memory.recall import period_filter, rank
+from memoranda.memory.recall import annotations, period_filter, rank
 from memoranda.memory.recall.in_documents import CloseReading, leading_documents
 from memoranda.memory.recall.keywords import KeywordSearch, Matches
 from memoranda.memory.recall.meaning import Meaning
@@ -45,7 +45,7 @@ class TopicSearch:
         boosts = not reading.looks_back and (reading.since or reading.until)
         dated = period_filter.boost(catalog, reading) if boosts else None
         scope = None if query.within is None else allowed
-        if topic.documents and (named := allowed & np.isin(catalog.sessions, topic.documents)).any():
+        if topic.documents and (named := allowed & np.isin(catalog.works, topic.documents)).any():
             scope = named
         years = _YEAR.findall(reading.phrase) if boosts else []  # a text about 1992 needn't have been stored then
         matches = self.keywords.match(tx, catalog, " ".join([topic.text, *years]), scope)
@@ -60,14 +60,17 @@ class TopicSearch:
             places = np.union1d(places, wider.likest(allowed, self._depth))
             ranking = ranked(places, wider)
         widely, read = asks_across_documents(query.text), np.zeros(len(places), np.bool_)
+        apt = annotations.aptness(ranking)
         if leading := leading_documents(catalog, ranking, topic.documents):
             usual = self.keywords.match(tx, catalog, f"{topic.text} {topic.usual}") if topic.usual else matches
             close = CloseReading(topic, usual, meaning)
             places = np.union1d(places, close.passages(leading, allowed))
             ranking = ranked(places, wider)
+            apt = annotations.aptness(ranking)
             read = close.rescore(ranking, leading, named=bool(topic.documents), widely=widely)
+        annotations.lift(catalog, ranking, apt, asked=topic.notes)
         rows = catalog.rows.take(places)
-        asked_for = np.isin(rows["session"], topic.documents) | (query.within is not None)
+        asked_for = np.isin(rows["work"], topic.documents) | (query.within is not None)
 
         keep = ranking.related | asked_for if query.relevant_only else np.ones(len(rows), dtype=np.bool_)
         if reading.occasion:
@@ -76,7 +79,7 @@ class TopicSearch:
         listed = (rows["kind"] == 0) & np.isin(rows["block"], _ROWS) & ~asked_for
         crowding = ~rows["spoken"] & (listed | widely | ~read)
         order = ordered(rows, ranking, keep, read, crowding, meaning.alike)[: query.limit]
-        return _within(self._loaded(ranking, order, rows), query.budget)
+        return within_budget(self._loaded(ranking, order, rows), query.budget)
 
     def _ranked(
         self,
@@ -98,7 +101,7 @@ class TopicSearch:
         mentioning = mentions.share(places) >= _WHOLE_SHARE if mentions else np.zeros(len(places), np.bool_)
         mentioning &= catalog.telling[places]
         ranking.related[mentioning & said[places]] = True
-        sessions = catalog.sessions[places]
+        sessions = catalog.works[places]
         share = np.where(np.isin(sessions, topic.documents), 1, mentioning / 2 + np.isin(sessions, topic.in_view) / 4)
         ranking.parts["document"] = rank.WEIGHTS.document * share
         if phrases := list(dict.fromkeys(QUOTED.findall(topic.text)))[:_MOST_PHRASES]:
@@ -127,9 +130,14 @@ class TopicSearch:
             yield then[best(dated[then] * (1 + matches.scores[then]), depth)]
         if mentions:
             yield mentions.best(allowed, depth)
+        if (notes := (allowed if scope is None else scope) & catalog.annotating).any():
+            yield matches.best(notes, depth)
+            yield from [self.meaning.nearest(notes, depth)] if self.topic.notes else []
         if self.topic.documents and scope is not None:
             yield from (matches.best(scope, depth), self.meaning.nearest(scope, depth))
-            telling = np.flatnonzero(scope & catalog.telling)  # each is read, though nothing in it should match
+            telling = np.flatnonzero(
+                scope & catalog.telling & ~catalog.spoken
+            )  # each is read, though nothing in it should match
             yield telling[np.unique(catalog.sessions[telling], return_index=True)[1]]
         # The rows of one table can take every place. Then the search is made again, without that document.
         for _ in range(_MOST_ROUNDS):
@@ -186,7 +194,7 @@ def _occasion(rows: np.ndarray, ranking: rank.Ranking, which: str) -> Mask:
     return np.asarray(rows["session"] == chosen["session"])
 
 
-def _within(ranked: Iterable[Hit], budget: int) -> Hits:
+def within_budget(ranked: Iterable[Hit], budget: int) -> Hits:
     hits = Hits()
     for hit in ranked:
         cost = count_tokens(hit.text)

@@ -33,7 +33,7 @@ def own_words(
     is_common: Callable[[str], bool],
 ) -> list[Hit]:
     """Those that share most with the question come first, and then the latest. A mere request is none."""
-    said = allowed & catalog.spoken & catalog.rows["by_user"] & catalog.more_than_lookback
+    said = allowed & catalog.spoken & catalog.rows["by_user"] & catalog.more_than_lookback & ~catalog.annotating
     if not said.any():
         return []
     naming = said.copy()

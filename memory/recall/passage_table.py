@@ -53,6 +53,15 @@ class Catalog:
         return np.ascontiguousarray(self.rows["session"])
 
     @cached_property
+    def works(self) -> NDArray[np.int64]:
+        """As `sessions`, but that a note on a document counts with the document."""
+        return np.ascontiguousarray(self.rows["work"])
+
+    @cached_property
+    def annotating(self) -> Mask:
+        return np.ascontiguousarray(self.rows["annotating"])
+
+    @cached_property
     def lengths(self) -> NDArray[np.float32]:
         return np.ascontiguousarray(self.rows["length"])
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from memoranda.evidence.staples import Staple, usual_words
 from memoranda.evidence.wanted import has_no_subject, wanted_by
-from memoranda.memory.recall import period_filter
-from memoranda.memory.recall.by_topic import TopicSearch
+from memoranda.memory.recall import annotations, period_filter
+from memoranda.memory.recall.by_topic import TopicSearch, within_budget
 from memoranda.memory.recall.follow_up import points_back, without_pointer
 from memoranda.memory.recall.keywords import KeywordSearch
 from memoranda.memory.recall.meaning import Meaning, embed_query, staple_like
@@ -28,12 +28,14 @@ from memoranda.memory.recall.whole_period import look_back
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.time_phrases import read_time
 from memoranda.memory.time_phrases.reading import Reading
-from memoranda.memory.types import Hits
+from memoranda.memory.types import Hit, Hits
 from memoranda.memory.vectors.vector_store import VectorStore
 from memoranda.text.tokens import count_tokens
 
 _SEVERAL = 3
 _SHORT = 120  # characters
+_LEAST_LEFT = 50  # tokens
+_SHORTEST_NOTE = 4  # tokens
 
 
 class Recaller:
@@ -59,7 +61,12 @@ class Recaller:
         named = [name for name in named if query.text[name.start : name.end] not in people]
         reading = _reading(query, with_names_quoted(query.text, named))  # the year of "Soler 2014" is no time
         topic = about_documents(reading.topic, query.text, named) or read_topic(reading.topic, speakers)
-        asked = without_names(query.text, named)
+        asked, all_notes = without_names(query.text, named), False
+        if catalog.annotating.any() and annotations.asks_for_notes(query.text):
+            all_notes = annotations.asks_for_all(asked.replace(reading.phrase, " ") if reading.phrase else asked)
+            subject = about_documents(annotations.without_asking(reading.topic), query.text, named)
+            text = subject.text if subject else annotations.without_asking(topic.text) or topic.text
+            topic, asked = replace(topic, text=text, notes=True), annotations.without_asking(asked)
         topic = replace(topic, wanted=wanted_by(asked), elsewhere=query.about == ())
         if not named and not reading.looks_back:
             topic = _under_discussion(query, topic, documents)
@@ -73,16 +80,25 @@ class Recaller:
         with record.read() as tx:
             catalog = self.catalog(tx)
             allowed, notes = _allowed(tx, catalog, query, reading), []
+            marked = _all_notes(tx, catalog, query, reading, topic, documents) if all_notes else []
+            if marked:
+                left = query.budget - sum(count_tokens(note.text) for note in marked)
+                query = replace(query, budget=left, limit=query.limit and query.limit - len(marked))
+                allowed &= catalog.spoken | bool(named or query.within)
+            if marked or (reading.looks_back and not (topic.notes or reading.topic)):
+                allowed &= ~catalog.annotating
             if query.within is not None:
                 is_common = partial(self._is_common, tx, catalog)
                 notes = own_words(tx, catalog, self._keywords, query.text, documents, allowed, is_common)
                 notes = fitting(notes, query.budget, query.limit)
                 left = query.budget - sum(count_tokens(note.text) for note in notes)
                 query = replace(query, budget=left, limit=query.limit and query.limit - len(notes))
-                allowed &= np.isin(catalog.sessions, [document[0] for document in documents])
+                allowed &= np.isin(catalog.works, [document[0] for document in documents])
             elif query.about == () and not named and points_back(query.text):  # to something outside the library
                 allowed &= catalog.spoken
-            if not reading.topic:
+            if marked and (query.budget < _LEAST_LEFT or query.limit == 0 or not reading.topic):
+                hits = Hits()
+            elif not reading.topic:
                 hits = look_back(tx, catalog, np.flatnonzero(allowed), query.budget)
             elif allowed.any():
                 meaning = Meaning(tx, catalog, self._vectors, embedded, warnings)
@@ -91,7 +107,10 @@ class Recaller:
                 hits = Hits()
         hits.reading = period_filter.describe(reading)
         hits.warnings = list(dict.fromkeys(warnings + hits.warnings))
-        return with_notes(hits, notes)
+        hits = with_notes(hits, notes)
+        score = hits[0].score if hits else 0.0
+        hits[:0] = [replace(note, score=score, why={"own": score}) for note in marked]
+        return hits
 
     def _is_common(self, tx: Transaction, catalog: Catalog, word: str) -> bool:
         """Whether the prose of several documents holds it."""
@@ -99,6 +118,22 @@ class Recaller:
             return False
         holding = self._keywords.holding_any(tx, catalog, [word]) & catalog.telling & ~catalog.spoken
         return len(np.unique(catalog.sessions[holding])) >= _SEVERAL
+
+
+def _all_notes(
+    tx: Transaction, catalog: Catalog, query: Query, reading: Reading, topic: Topic, documents: list[Listing]
+) -> list[Hit]:
+    """As many as fit of those on the documents and from the period that the query names."""
+    among = np.ones(len(catalog), np.bool_)
+    if works := topic.documents or ([document[0] for document in documents] if query.within is not None else ()):
+        among &= np.isin(catalog.works, works)
+    for since, until in ((query.since, query.until), (reading.since, reading.until)):
+        if since or until:
+            among &= period_filter.between(catalog, since, until)
+    most = query.limit or query.budget // _SHORTEST_NOTE + 1
+    keys = catalog.keys[annotations.listed(catalog, among)[:most]].tolist()
+    loaded = tx.passages.hits(keys)
+    return within_budget((loaded[key] for key in keys if key in loaded), query.budget)
 
 
 def _under_discussion(query: Query, topic: Topic, documents: list[Listing]) -> Topic:

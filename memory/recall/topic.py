@@ -45,6 +45,7 @@ class Topic:
     wanted: Wanted = ""
     usual: str = ""  # the words in which papers give that
     elsewhere: bool = False  # what is under discussion is not in the library
+    notes: bool = False  # it asks for the user's highlights and notes
 
     @property
     def of_the_conversation(self) -> bool:

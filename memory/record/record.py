@@ -19,6 +19,7 @@ from memoranda.memory.record import (
     turns,
     users,
     vectors,
+    zotero,
 )
 from memoranda.memory.record.sql import Database, Sql
 
@@ -39,6 +40,7 @@ class Transaction:
         self.library = library.Cards(sql, project, user)
         self.absent = library.AbsentCards(sql, project, user)
         self.originals = originals.Originals(sql, project, user)
+        self.zotero = zotero.ZoteroItems(sql, project, user)
         self.users = users.StoredUsers(sql, project, user)
         self.tombstones = tombstones.Tombstones(sql, project, user)
 

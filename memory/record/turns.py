@@ -186,12 +186,21 @@ class Turns(Table):
             self.sql.run("DELETE FROM turns WHERE key = ?", key)
         for session in documents:  # what is left may stand under a heading or a caption that has gone
             cutting.recut(session)
+        self._changed(sessions)
+        Projects(self.sql, self.project).set_remains(True)
+
+    def move(self, session: str, to: int) -> None:
+        """All of a session's turns, to the session with this key."""
+        old = self.sql.value("SELECT key FROM sessions WHERE project = ? AND id = ?", self.project, session)
+        self.sql.run("UPDATE turns SET session = ? WHERE session = ?", to, old)
+        self._changed({to, old or to})
+
+    def _changed(self, sessions: Collection[int]) -> None:
         own = "FROM turns WHERE session = sessions.key"
         self.sql.run(f"DELETE FROM sessions WHERE key IN ? AND NOT EXISTS (SELECT 1 {own})", sessions)
         span = f"SELECT min(time), max(time), max(time) FILTER (WHERE mark != 'lookback') {own}"
         self.sql.run(f"UPDATE sessions SET (started, ended, active) = ({span}) WHERE key IN ?", sessions)
         self.sql.run("UPDATE state SET removals = removals + 1")
-        Projects(self.sql, self.project).set_remains(True)
 
     def removals(self) -> int:
         """Moves whenever turns are removed, so that readers drop what they hold."""

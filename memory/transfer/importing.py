@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -14,6 +15,7 @@ from memoranda.memory.importers.place import Walk
 from memoranda.memory.library import rereading
 from memoranda.memory.library.card import cards_named
 from memoranda.memory.library.corrections import checked_tags
+from memoranda.memory.library.shelving import Shelving
 from memoranda.memory.record.record import Record
 from memoranda.memory.transfer.ingest import Ingest
 from memoranda.memory.types import Progress, Receipt
@@ -41,6 +43,12 @@ def is_address(text: str) -> bool:
     if text.lower().startswith(("http://", "https://")):
         return True
     return bool(bare_doi(text) or bare_arxiv(text)) and not text.endswith(".pdf") and not os.path.lexists(text)
+
+
+def owners_settings(memory: Destination) -> Settings:
+    if memory.record.user is not None:
+        raise InputError("Only the memory's owner can reach its Zotero. Export from yours, and import that file.")
+    return memory.settings
 
 
 def nothing_imported(source: str, receipt: Receipt) -> InputError:
@@ -78,6 +86,16 @@ class Import:
 
         return self._finish(self._ingest(read_address(address, self.memory.settings)))
 
+    def from_zotero(self, collection: str | None, *, thorough: bool = True) -> Receipt:
+        """Unless `thorough`, it doesn't ask again for the files that Zotero lacked."""
+        from memoranda.memory.zotero.client import Client  # pyzotero is slow to load
+        from memoranda.memory.zotero.sync import Sync
+
+        record, shelving = self.memory.record, Shelving(Receipt(), checked_tags(self.tags), self.again)
+        with closing(Client(owners_settings(self.memory))) as client:
+            Sync(record, client, shelving, self._is_known).run(collection, thorough=thorough)
+        return self._complete(shelving.receipt, [record.project])
+
     def _ingest(self, items: Iterable[Item]) -> Ingest:
         tags = checked_tags(self.tags)
         keep_projects = self.memory.whole_home if self.keep_projects is None else self.keep_projects
@@ -88,14 +106,16 @@ class Import:
         return ingest
 
     def _finish(self, ingest: Ingest) -> Receipt:
-        receipt = ingest.receipt
+        return self._complete(ingest.receipt, ingest.projects)
+
+    def _complete(self, receipt: Receipt, projects: Collection[str]) -> Receipt:
         if self.lookup:
             from memoranda.memory.library.online import look_up
 
             receipt.warnings += look_up(self.memory.record, receipt.documents, self.memory.settings)
         rereading.read_a_batch(self.memory.record, self.memory.vector_store)
         try:
-            for project in sorted(ingest.projects) if self.embed else ():
+            for project in sorted(projects) if self.embed else ():
                 self.memory.for_project(project).vector_store.catch_up(self.progress)
         except (ModelError, IndexUnavailableError) as error:
             receipt.warnings.append(delay_warning(error))

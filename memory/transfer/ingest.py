@@ -19,6 +19,7 @@ from memoranda.memory.importers.parsing.items import (
 )
 from memoranda.memory.importers.parsing.session_ids import digest
 from memoranda.memory.library.adoption import adopt
+from memoranda.memory.library.annotations.stored import join
 from memoranda.memory.library.card import Card, card_of, listing_of, save, spelled_as_in_use, work_of
 from memoranda.memory.library.forgotten import Remainder, forgotten_turns, unforgotten
 from memoranda.memory.library.shelving import Shelving
@@ -36,7 +37,6 @@ _BATCH_CHARACTERS = 1_000_000  # between batches, other processes get their turn
 _ITEM_CHARACTERS = 300  # what a row costs beyond its text
 _CARD_CHARACTERS = 3000
 _BYTES_A_CHARACTER = 32  # a file's bytes are far quicker to store than text, but are held in memory too
-_LISTED_REASONS = 200
 
 _Ready = tuple[ImportedSession, list[turns.NewTurn]] | ImportedReference | Emptied | Extra
 
@@ -182,6 +182,8 @@ class Ingest:
         tags = spelled_as_in_use(tx, self._shelving.tags)
         for card in {card.key: card for session in self._documents if (card := work_of(tx, session))}.values():
             self.receipt.documents.append(card.key)
+            for former in card.former_sessions:  # an export may have notes on it under an earlier name
+                join(tx, card, former)
             if not {*tags} <= {*card.tags}:  # it came from an export
                 card.tag(tags)
                 save(tx, card)
@@ -285,7 +287,5 @@ class Ingest:
         return tx.of(project)
 
     def _skip(self, skipped: Skipped) -> None:
-        self.receipt.skipped += 1
+        self.receipt.skip(skipped.where, skipped.reason)
         self._skipped_harmlessly += skipped.harmless
-        if len(self.receipt.reasons) < _LISTED_REASONS:
-            self.receipt.reasons.append(storable(f"{skipped.where}: {skipped.reason}"))

@@ -64,6 +64,8 @@ def imported(document: Document, name: str, url: str) -> ImportedDocument:
     item = ImportedDocument(derived_id("document", url), [], name, document.title, url=url, original=original)
     item.reference, item.outline, item.page_count = document.reference, document.outline, document.page_count
     item.file_hash = file_hash(original.data) if original else ""
+    on_the_web = url.startswith(("http://", "https://"))
+    item.notes = None if on_the_web else document.notes  # there they are a stranger's
     texts = [page.text for page in document.pages]
     if document.page_count:
         item.form, item.entries, item.partial = "pdf", list(_pages(document)), bool(document.scanned)
@@ -78,7 +80,6 @@ def imported(document: Document, name: str, url: str) -> ImportedDocument:
     # Not a file's own timestamp, which tells when it was copied.
     at = next(filter(None, (_date(document.front_matter.get(field)) for field in _DATE_FIELDS)), None)
     at = at or _date_in(file.name)
-    on_the_web = url.startswith(("http://", "https://"))
     if on_the_web or (media_type == "text/html" and document.reference.identifiers):
         item.form = "page"
     elif media_type not in (*_VERBATIM, "application/x-ipynb+json") and document.reference.identifiers:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from memoranda.documents.document import Heading, Original
+from memoranda.documents.document import Heading, Note, Original
 from memoranda.documents.reference import Reference
 from memoranda.memory.types import Entry, SessionKind
 
@@ -36,6 +36,7 @@ class ImportedDocument(ImportedSession):
     original: Original | None = None
     partial: bool = False  # some scanned pages were not read
     companion: bool = False  # it calls itself a supplement, an erratum or the like
+    notes: list[Note] | None = None  # the user's, in the file. None if it wasn't read for them
 
 
 @dataclass
@@ -45,6 +46,7 @@ class ImportedReference:
     places: list[str] = field(default_factory=list)  # of its PDFs, which came before it
     by_a_service: bool = False
     source: str = ""  # the place of its reference file
+    id: str = ""  # by which its source knows it, however it is edited
 
 
 @dataclass

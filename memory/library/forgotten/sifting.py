@@ -14,6 +14,7 @@ from memoranda.memory.library.forgotten.cards import card_without
 from memoranda.memory.library.forgotten.prints import TILE, Lettered, Unit, codes_in, letters_of
 from memoranda.memory.library.forgotten.units import Span, runs_on, without
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Entry, Turn
 from memoranda.text.words import UNSPACED_RUN, words
 
@@ -82,6 +83,15 @@ def unforgotten(tx: Transaction, document: ImportedSession, session: str) -> Rem
     remainder = _without(document, gone, phrases)
     remainder.lost_opening = any(text.units[0] in units & gone for burial, units in found if not burial.phrase)
     return remainder
+
+
+def losses_of(tx: Transaction, sessions: Sequence[str]) -> Remainder:
+    """For what comes in beside a stored document: the phrases that it has lost, and whether it has lost any text."""
+    names = prints_of(sessions)
+    found = [name for name, data in tx.tombstones.anchors().items() if names & unpacked(data)]
+    burials = list(map(Burial.model_validate_json, tx.tombstones.burials(found).values())) if found else []
+    taken = any(burial.units for burial in burials) or tx.tombstones.among([*map(summary_id, sessions)])
+    return Remainder([], int(bool(taken)), [burial.phrase for burial in burials if burial.phrase])
 
 
 def taken_back(tx: Transaction, document: ImportedSession, session: str) -> None:

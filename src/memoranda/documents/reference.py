@@ -22,6 +22,8 @@ _SUFFIX = re.compile(r",? ([JS]r\.?|II|III|IV|2nd|3rd)(?=,|$)")
 _INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}")
 _WITHOUT_ACCENT = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _LABEL_CHARACTERS = 40
+# Of `Reference.other`, what citation styles print.
+_CITED = ("container-title-short", "title-short", "publisher-place", "collection-title", "genre", "language", "issued")
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,8 @@ class Reference:
 
     def cited(self) -> "Reference":
         """As a list of references needs it, without the user's notes or anything bulky."""
-        return replace(Reference(**self.known()), abstract=None, keywords=(), notes=(), other=())
+        other = tuple(field for field in self.other if field[0] in _CITED)
+        return replace(Reference(**self.known()), abstract=None, keywords=(), notes=(), other=other)
 
     def filled_from(self, other: "Reference") -> Self:
         added = {name: value for name, value in other.known().items() if not getattr(self, name)}

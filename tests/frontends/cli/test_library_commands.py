@@ -32,7 +32,7 @@ def test_list_show_edit_and_export(cli, take):
     assert cli("library", "show", "soler2021deep", "--pages", "2").out == "[Soler 2021, p. 2]\nYields rose.\n\n"
     edited = cli("library", "--json", "edit", "soler2021deep", "--year", "2020", "--doi", "", "--untag", "review").json
     assert (edited["year"], edited["doi"], edited["tags"]) == (2020, None, [])
-    assert [entry.key for entry in bibtexparser.parse_string(cli("library", "export").out).entries] == [
+    assert [entry["ID"] for entry in bibtexparser.loads(cli("library", "export").out).entries] == [
         "hives",
         "soler2021deep",
     ]

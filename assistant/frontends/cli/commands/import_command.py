@@ -9,30 +9,32 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memoranda.assistant.frontends.cli import options
-from memoranda.assistant.frontends.cli.commands.library import show_row
+from memoranda.assistant.frontends.cli.commands.receipts import show_receipt, total_of
 from memoranda.assistant.frontends.cli.console.progress import embedding_progress
 from memoranda.assistant.frontends.cli.console.stdin import insist
 from memoranda.assistant.frontends.cli.console.terminal import err, fail, note, one_line, out, reset_warnings, warn
-from memoranda.assistant.frontends.cli.console.views import count, when
+from memoranda.assistant.frontends.cli.console.views import count
 from memoranda.errors import InputError
 from memoranda.memory.types import Receipt
 
 if TYPE_CHECKING:
     from memoranda.memory.memory import Memory
 
-_REASONS = 10  # shown; --json has the rest
-_ENTRIES = 10
-
 
 def import_(
     paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Files, folders and zips; or URLs, DOIs and arXiv ids.")
-    ],
+        list[str] | None,
+        typer.Argument(metavar="[PATH...]", help="Files, folders and zips; or URLs, DOIs and arXiv ids."),
+    ] = None,
+    zotero: Annotated[bool, typer.Option("--zotero", help="Bring the library in step with Zotero.")] = False,
+    collection: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --zotero, only this collection and those inside it.")
+    ] = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Tag each document. Can be repeated.")] = None,
     lookup: Annotated[
         bool, typer.Option("--lookup", help="Ask Crossref and OpenAlex for the fields that papers lack.")
     ] = False,
-    watch: Annotated[bool, typer.Option("--watch", help="Keep following edits and renames in these folders.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep following these folders, or Zotero.")] = False,
     prune: Annotated[
         bool, typer.Option("--prune", help="Drop documents whose files were deleted, after showing them.")
     ] = False,
@@ -50,8 +52,18 @@ def import_(
     """
     from memoranda.memory.library.corrections import checked_tags
 
+    if bool(paths) == zotero:
+        raise typer.BadParameter("Give paths to import, or --zotero" + ", but not both" * zotero)
+    if collection is not None and not zotero:
+        raise typer.BadParameter("--collection goes with --zotero")
     choices = {"tags": checked_tags(tag or []), "lookup": lookup, "again": again, "embed": not no_embed}
     with options.open_memory(project) as memory:
+        if not paths:
+            from memoranda.assistant.frontends.cli.commands.import_zotero import ZoteroImporter
+
+            link = ZoteroImporter(memory, choices, collection, yes, as_json)
+            with resumable():
+                return link.follow() if watch else link.once()
         importer = _Importer(memory, choices, prune, yes, as_json)
         if watch:
             return importer.follow(paths)
@@ -107,7 +119,7 @@ class _Importer:
                 continue
             done.receipts.append(receipt)
             if not self.as_json:
-                _show_receipt(path, receipt, self.memory)
+                show_receipt(path, receipt, self.memory)
         return self._finish(done, paths, demanding=True)
 
     def follow(self, folders: Sequence[str]) -> None:
@@ -125,7 +137,7 @@ class _Importer:
                         done.fail(folder, error)
                         continue
                     if not self.as_json and (changed is None or receipt.found or receipt.skipped or receipt.replaced):
-                        _show_receipt(folder, receipt, self.memory)
+                        show_receipt(folder, receipt, self.memory)
                 self._finish(done, folders)
                 if changed is None:
                     note("Watching for changes. Ctrl-C stops.")
@@ -157,7 +169,7 @@ class _Importer:
 
             done.fail(paths[0], nothing_imported(paths[0], skipped))
         if self.as_json:
-            out.json(_total(done.receipts) | {"failed": done.failed, "pruned": done.pruned})
+            out.json(total_of(done.receipts) | {"failed": done.failed, "pruned": done.pruned})
         return done
 
     def _prune(self, folder: Path) -> list[str]:
@@ -174,50 +186,3 @@ class _Importer:
             insist(f"Drop {count(len(cards), 'document')} from memory?", "Nothing was dropped")
         screen.text(f"Dropped {count(drop(self.memory.record, [card.session for card in cards]), 'document')}.")
         return [card.key for card in cards]
-
-
-def _show_receipt(path: str, receipt: Receipt, memory: "Memory") -> None:
-    out.whole((one_line(path), "bold"))
-    keys = set(receipt.documents)
-    entries = [entry for entry in memory.library() if entry.key in keys] if keys else []
-    rows: dict[str, object] = {
-        "Found": count(receipt.found, "conversation or document", "conversations or documents"),
-        "Added": f"{count(receipt.turns, 'turn')}, {count(receipt.sessions, 'new session')}",
-        "Already there": receipt.already and count(receipt.already, "turn"),
-        "Forgotten": receipt.forgotten and f"{count(receipt.forgotten, 'turn')} that you erased stayed out",
-        "Dates": f"{when(receipt.first)} to {when(receipt.last)}" if receipt.first else receipt.found and when(None),
-    }
-    for entry in entries[:_ENTRIES]:
-        show_row(entry, max(len(entry.key) for entry in entries[:_ENTRIES]), lead="  ")
-    if len(entries) > _ENTRIES:
-        out.text((f"  and {len(entries) - _ENTRIES:,} more, which `memoranda library` lists", "dim"))
-    if entries and len(entries) == receipt.found:  # turns and sessions say nothing to one who imports papers
-        bare, new = sum(not entry.has_text for entry in entries), min(receipt.sessions, len(entries))
-        rows["Found"] = count(len(entries), "document") + (f", {bare:,} with a reference but no text" if bare else "")
-        rows["Added"] = f"{new:,} new" if new else "new text" if receipt.turns else "nothing new"
-        rows |= {"Already there": None, "Dates": receipt.first and rows["Dates"]}
-    for label, value in rows.items():
-        if value:
-            out.text(str(value), lead=(f"  {label:15}", "dim"))
-    _show_list("Merged", len(receipt.merged), receipt.merged, "")
-    _show_list("Replaced", len(receipt.replaced), receipt.replaced, "yellow")
-    _show_list("Skipped", receipt.skipped, receipt.reasons, "yellow")
-
-
-def _show_list(label: str, total: int, lines: Sequence[str], style: str) -> None:
-    if total:
-        out.text(f"{total:,}", lead=(f"  {label:15}", "dim"))
-    for line in lines[:_REASONS]:
-        out.text((one_line(line), style), lead=" " * 17)
-    if (more := len(lines) - _REASONS) > 0:
-        out.text((f"and {more:,} more, which --json lists", "dim"), lead=" " * 17)
-
-
-def _total(receipts: Sequence[Receipt]) -> dict[str, Any]:
-    total = {
-        name: sum((getattr(receipt, name) for receipt in receipts), start)
-        for name, start in vars(Receipt()).items()
-        if start is not None
-    }
-    dates = [at for receipt in receipts for at in (receipt.first, receipt.last) if at]
-    return total | {"first": min(dates, default=None), "last": max(dates, default=None)}

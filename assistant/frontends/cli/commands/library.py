@@ -17,10 +17,12 @@ from memoranda.errors import InputError
 from memoranda.text.clean import shortened
 
 if TYPE_CHECKING:
+    from memoranda.memory.library.annotations.stored import Annotation
     from memoranda.memory.library.entry import LibraryEntry, Reading
     from memoranda.memory.memory import Memory
 
 _KEY_WIDTH = 28
+_ORIGINS = {"file": "its file", "reference": "a reference file", "zotero": "Zotero"}
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help='A document\'s key, or its label, such as "Soler 2014".')]
 Query = Annotated[
@@ -50,7 +52,7 @@ class _ListsByDefault(TyperGroup):
 
 app = typer.Typer(
     cls=_ListsByDefault,
-    help="List, open, correct, remove and export documents.\n\n`library [QUERY]` is short for `library list`.",
+    help="List, open, edit, annotate, remove and export documents.\n\n`library [QUERY]` is short for `library list`.",
 )
 
 
@@ -94,11 +96,14 @@ def show(
     """
     with options.open_memory(project) as memory:
         reading = memory.documents.read(key, pages)
+        notes = memory.annotations(reading.entry.key)
     if as_json:
-        out.json(vars(reading.entry) | {"outline": reading.outline, "text": reading.pages})
+        out.json(vars(reading.entry) | {"outline": reading.outline, "text": reading.pages, "annotations": notes})
     elif pages is None:
         _show_entry(reading.entry)
         _show_outline(reading)
+        if notes:
+            note(f"`library notes {reading.entry.key}` shows your {count(len(notes), 'note')}.")
     else:
         for page in reading.pages:
             where = (
@@ -152,6 +157,63 @@ def edit(
     (out.json if as_json else _show_entry)(entry)
 
 
+@app.command("note")
+def note_(
+    key: Key,
+    text: Annotated[str, typer.Argument(metavar="[TEXT]", help="Your own words.")] = "",
+    passage: Annotated[
+        str, typer.Option("--passage", "--quote", metavar="TEXT", help="Words of the document to highlight.")
+    ] = "",
+    page: Annotated[int | None, typer.Option(metavar="N", help="Default: the passage's.")] = None,
+    as_json: options.Json = False,
+    project: options.Project = None,
+) -> None:
+    """Add your note to a document, a page or a passage.
+
+    A passage alone is a highlight. `forget ID` erases one.
+    """
+    with options.open_memory(project) as memory:
+        added = memory.annotate(key, text, passage=passage, page=page)
+    (out.json if as_json else _show_note)(added)
+
+
+@app.command("notes")
+def notes_(
+    key: Annotated[str | None, typer.Argument(metavar="[KEY]", help="A document's key or label. Default: all.")] = None,
+    within: Within = None,
+    as_json: options.Json = False,
+    project: options.Project = None,
+) -> None:
+    """List your highlights and notes, by page."""
+    with options.open_memory(project) as memory:
+        keys = {entry.key for entry in memory.documents.select(within)} if within else None
+        notes = [each for each in memory.annotations(key) if keys is None or each.key in keys]
+    if as_json:
+        out.json(notes)
+        return
+    if not notes:
+        note("There are no highlights or notes. `library note` adds one.")
+    for each in notes:
+        _show_note(each)
+
+
+def _show_note(shown: "Annotation") -> None:
+    from memoranda.documents.reference import cite
+
+    about = [
+        shown.author != "user" and shown.author,
+        shown.origin != "here" and f"from {_ORIGINS[shown.origin]}",
+        shown.id,
+    ]
+    out.text(
+        (one_line(cite(shown.label, shown.page)), "cyan"), ("  " + one_line(" · ".join(filter(None, about))), "dim")
+    )
+    if shown.passage:
+        out.text((f"“{one_line(shown.passage)}”", "italic"), lead="  ")
+    if shown.text:
+        out.text(shown.text, lead="  ")
+
+
 @app.command()
 def file(
     key: Key,
@@ -195,7 +257,7 @@ def remove(
             what = f"{entry.key} ({one_line(shortened(entry.title, 80))})"
             insist(f"Remove {what}, with its corrections and its stored file?", "Nothing was removed")
         entry = memory.documents.remove(entry.key)
-    out.result(as_json, entry, f"Removed {entry.key}. Answers, tables and reports that cite it stay.")
+    out.result(as_json, entry, f"Removed {entry.key}. Your notes on it stay, as do answers, tables and reports.")
 
 
 @app.command()

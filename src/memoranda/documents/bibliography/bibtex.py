@@ -66,6 +66,7 @@ _SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
 _BALANCED = re.compile(r"(?:[^{}\\]|\\[^{}]|\{(?:[^{}\\]|\\[^{}]|\{[^{}\\]*+\})*+\})*+")
 _FILE_ESCAPE = re.compile(r"\{?\\([:;\\_&%#$])\}?")
 _NAME_PART = re.compile(r"\b(family|given|prefix|suffix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
+_PROTECTED = re.compile(r"\{[^\\]")  # a word in braces, and no accent
 _INHERITED_CHARACTERS = 2000  # of a field that every entry of a volume takes from it
 _PARAGRAPHS = re.compile(r"\n\s*\n")
 

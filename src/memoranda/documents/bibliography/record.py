@@ -15,7 +15,7 @@ SHARED = (
     *("ISBN", "ISSN", "PMID", "PMCID", "publisher-place", "collection-title"),
     *("language", "title-short", "container-title-short", "genre"),
 )
-OTHER_NAME = re.compile(rf"(?:bibtex|ris|csl|json|pubmed|endnote|wos|sheet)-[\w.+-]+|{'|'.join(SHARED)}")
+OTHER_NAME = re.compile(rf"(?:bibtex|ris|csl|json|pubmed|endnote|wos|sheet|zotero)-[\w.+-]+|{'|'.join(SHARED)}")
 MONTHS = tuple("jan feb mar apr may jun jul aug sep oct nov dec".split())  # noqa: SIM905
 
 _PLAIN = ("title", "venue", "abstract", "volume", "issue", "publisher", "chapter", "edition")

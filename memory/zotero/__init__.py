@@ -1,0 +1,1 @@
+"""Keeps the library in step with Zotero, which it only reads."""
