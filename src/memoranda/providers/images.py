@@ -74,7 +74,7 @@ def _by_openai(prompt: str, model: str, settings: Settings, seconds: float) -> b
                 raise
             reply = client.images.generate(**asked)
         if not (reply.data and reply.data[0].b64_json):
-            raise ModelError(f"The model's server sent no picture, or only a link to one. Check {_SETTING}.")
+            raise ModelError(f"The model sent no picture, or only a link to one. Check {_SETTING}.")
         return b64decode(reply.data[0].b64_json)
 
     return call_openai(send, settings, model=name or "for pictures", setting=_SETTING, seconds=seconds)

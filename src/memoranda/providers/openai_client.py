@@ -20,7 +20,7 @@ from memoranda.settings import Settings
 
 T = TypeVar("T")
 
-SERVICE = "the model's server"
+SERVICE = "the model"
 _ADDRESS = "https://api.openai.com/v1"
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|billing_(hard_limit|not_active)|credit balance is")
 _making_client = threading.Lock()
@@ -73,10 +73,10 @@ def _refusal(error: openai.APIStatusError, settings: Settings, model: str, setti
     if_spent = FALLBACK if setting == "MEMORANDA_MODEL" else f"change {setting}"
 
     if status == 401:  # its explanation quotes a part of the key
-        return ModelError("The model's server refused the API key. Set OPENAI_API_KEY to a valid one.")
+        return ModelError("The model refused the API key. Set OPENAI_API_KEY to a valid one.")
     if status == 404:
         return ModelError(
-            f"The model's server has no model {model} at this address: {said}. "
+            f"There is no model {model} at this address: {said}. "
             f"Check {setting}, and OPENAI_BASE_URL, which often ends in /v1."
         )
     if status == 402 or _NO_CREDIT.search(f"{fields.get('type')} {fields.get('code')} {said}"):
@@ -92,7 +92,7 @@ def _refusal(error: openai.APIStatusError, settings: Settings, model: str, setti
         return ModelError(f"The prompt is too long for {model}: {said}. Lower MEMORANDA_CONTEXT_TOKENS.")
     if status == 408 or status >= 500:
         return failures.server_failed(SERVICE, status, said, delay, if_spent)
-    return ModelError(f"The model's server refused the request ({status}): {said}. Check the settings for {model}.")
+    return ModelError(f"The model refused the request ({status}): {said}. Check the settings for {model}.")
 
 
 def _explanation(body: object) -> object:
