@@ -118,6 +118,8 @@ class Profile:
     gives_odds: bool = False  # of its first token
     parallel: bool = True  # it serves several requests at once
     summarises: bool = True
+    extracts_facts: bool = True  # if it doesn't summarise, only from what the user states
+    paper_tokens: int | None = None  # the most of a paper that it reads for one column of a table, if it is slow
     takes_images: bool = True
     takes_audio: bool = False
     takes_video: bool = False
@@ -141,9 +143,10 @@ SMALL = Profile(
     gives_odds=True,
     parallel=False,
     summarises=False,
+    paper_tokens=300,
     takes_images=False,
     seconds=900,
-    advice="Using the small embedded model, which is slow and often wrong. "
+    advice="Using the small embedded model, which is slow and sometimes wrong. "
     "For a stronger one, set GEMINI_API_KEY, or MEMORANDA_MODEL=openai:NAME with OPENAI_BASE_URL.",
 )
 

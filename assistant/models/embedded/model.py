@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 from pydantic_core import from_json
 
+from memoranda.assistant.models.embedded.abilities import profile_for
 from memoranda.assistant.models.embedded.weights import Weights, models_folder
-from memoranda.assistant.models.protocol import SMALL, Piece, Reply, Request, Updates
+from memoranda.assistant.models.protocol import Piece, Reply, Request, Updates
 from memoranda.assistant.models.remote import reply_in
 from memoranda.errors import ModelError
 from memoranda.providers.deadline import Deadline
@@ -23,18 +24,17 @@ from memoranda.text.clean import storable
 if TYPE_CHECKING:
     from memoranda.assistant.models.embedded.engine import Engine
 
-_OUTPUT_TOKENS = 400  # unless the request or the user sets a limit
+_OUTPUT_TOKENS = 2_000  # unless the request or the user sets a limit
 _LEAST_CONTEXT = 8192
 _REPEATED = 40  # the fewest tokens of pure repetition that mean that the model is stuck
 _UNENFORCED = "The embedded model can't follow the schema. Simplify your tools' parameters."
 
 
 class EmbeddedModel:
-    profile = SMALL
-
     def __init__(self, source: str, settings: Settings) -> None:
         """An empty `source` is the default model."""
         self.name = f"local:{source}" if source else "local"
+        self.profile = profile_for(source)
         self._weights = Weights(source)
         self._settings = settings
 
@@ -76,7 +76,8 @@ class EmbeddedModel:
     def _engine(self) -> "Engine":
         from memoranda.assistant.models.embedded.engine import engine_for
 
-        asked = (self._settings.context_tokens or 0) + (self._settings.max_output_tokens or _OUTPUT_TOKENS)
+        context = self._settings.context_tokens or self.profile.context_tokens or 0
+        asked = context + (self._settings.max_output_tokens or _OUTPUT_TOKENS)
         return engine_for(self._weights.file(), max(asked, _LEAST_CONTEXT), starts_folder())
 
     def _body(self, request: Request, engine: "Engine") -> dict[str, Any]:
