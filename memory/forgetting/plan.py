@@ -11,6 +11,7 @@ from memoranda.memory.forgetting.matching import Needle
 from memoranda.memory.forgetting.pointers import Pointers
 from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id, stand_in, without_pictures
 from memoranda.memory.keeper import Cut
+from memoranda.memory.library.annotations.keeper import going_with
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Turn, unknown
 from memoranda.text.jsonable import strings_in
@@ -123,6 +124,7 @@ def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str]
     An answer that was shown an original needs to share little with it. Any other later answer may have had it from the
     long-term summary, or from another assistant's memory: that must share more, which nothing that stays has said.
     """
+    originals = [*originals, *going_with(tx, originals)]
     loose, strict = _copy_tests(tx, originals, former)
     plan = Plan(loose, turns={turn.id: turn for turn in originals})
     sessions = {turn.session for turn in originals}
