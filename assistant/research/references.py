@@ -28,7 +28,10 @@ def references_of(citations: Sequence[Citation]) -> tuple[list[Cited], list[Bloc
         if not key and (reference.link or origin.removed or Path(origin.url).is_absolute()):
             taken.add(key := citation_key(reference, taken))
         cited.append(Cited(number, key, reference, pages_of(quotes), origin.work.retracted, origin.removed))
-        blocks += [Block("reference", _entry(cited[-1], origin), number=number), *map(_quoted, quotes)]
+        blocks += [
+            Block("reference", _entry(cited[-1], origin), number=number, label=f"[{number}]"),
+            *map(_quoted, quotes),
+        ]
     return cited, [_HEADING, *blocks, Block("paragraph", [Span(_CHECKED, "italic")])] if blocks else []
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Literal
 
 from memoranda.text.clean import printable
@@ -86,3 +87,20 @@ def clean(text: str) -> str:
 
 def is_link(span: Span) -> bool:
     return span.style == "link" and span.text.startswith(("http://", "https://"))
+
+
+def formula_of(span: Span) -> tuple[str, bool]:
+    """Its TeX, and whether it is to stand on a line of its own."""
+    text = shown(span.text)
+    width = 2 if text.startswith(("$$", "\\")) else 1
+    return text[width:-width].strip(), text.startswith(("$$", "\\["))
+
+
+def column_shares(table: Block) -> list[float]:
+    """Of the page's width. A column needs room for its longest word, and gains some with more text."""
+    needs = []
+    for column in zip_longest(*table.rows, fillvalue=[]):
+        texts = ["".join("1" if span.style == "footnote" else span.text for span in cell) for cell in column]
+        longest = max((len(word) for text in texts for word in text.split()), default=0)
+        needs.append(3 + min(longest, 20) + min(max(map(len, texts)), 150) / 5)
+    return [need / sum(needs) for need in needs]

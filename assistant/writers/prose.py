@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
-_MATH = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?![\s$])[^$\n]{1,500}(?<!\s)\$(?!\d)|\\\(.{1,500}?\\\)", re.DOTALL)
+_MATH = re.compile(
+    r"\$\$[^$]{1,2000}\$\$|\$(?![\s$])[^$\n]{1,500}(?<!\s)\$(?!\d)|\\\(.{1,500}?\\\)"
+    r"|\\\[(?=[^\]]{0,200}(?:\\[a-zA-Z]|[\^=])).{1,2000}?\\\]",  # not \[1\]
+    re.DOTALL,
+)
 _PRODUCT = re.compile(r"(?<=[0-9A-Za-z])\*+(?=[0-9A-Za-z])")  # 5*4 and 6*7 hold no emphasis
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic"}
 _HEADINGS: dict[str, Kind] = {"h1": "title", "h2": "heading"}
