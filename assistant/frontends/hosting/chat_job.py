@@ -38,6 +38,14 @@ class Approval:
 
 
 @dataclass(frozen=True)
+class Consent:
+    """The reply to an Approval. A client that allows every call must not let code out of the sandbox unawares."""
+
+    allow: bool
+    full_python: bool = False
+
+
+@dataclass(frozen=True)
 class Steering:
     """A research waits to be told which questions to pursue."""
 
@@ -82,7 +90,8 @@ class ChatJob(Job):
         super().publish(event)
 
     def approve(self, name: str, args: dict[str, Any]) -> bool:
-        return self._attended and bool(self._ask(Approval(secrets.token_hex(8), name, args)))
+        consent: Consent | None = self._ask(Approval(secrets.token_hex(8), name, args)) if self._attended else None
+        return bool(consent and consent.allow and (consent.full_python or "runs_in" not in args))
 
     def steer(self, plan: object) -> list[str]:
         return list(self._ask(Steering(secrets.token_hex(8), plan)) or ())

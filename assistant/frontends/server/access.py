@@ -49,6 +49,10 @@ class Access:
     def is_owner(self) -> bool:
         return self.asker.name is None
 
+    def must_be_owner(self, to: str) -> None:
+        if not self.is_owner:
+            raise HTTPException(403, f"Only the server's owner can {to}.")
+
     def projects(self) -> list[str]:
         """The first is the default."""
         home = self._service.memory

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field, StrictBool
 
 from memoranda.assistant.events import Answered, Result
-from memoranda.assistant.frontends.hosting.chat_job import Approval, ChatJob
+from memoranda.assistant.frontends.hosting.chat_job import Approval, ChatJob, Consent
 from memoranda.assistant.frontends.hosting.uploads import Upload
 from memoranda.assistant.frontends.server.access import Access, InProject, Now, ProjectMemory, TheAccess
 from memoranda.assistant.frontends.server.bodies import BYTES, FileName, spool
@@ -30,6 +30,7 @@ class Message(InProject):
 
 class Verdict(BaseModel):
     allow: StrictBool
+    full_python: StrictBool = Field(False, description="Needed too if a call has `runs_in`: it leaves the sandbox.")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ async def stop(run: str, access: TheAccess) -> None:
 @router.post("/runs/{run}/approvals/{approval}", status_code=204)
 async def decide(run: str, approval: str, body: Verdict, access: TheAccess) -> None:
     """Allow or deny the tool call that an `approval` event named."""
-    if not access.run(run).reply(Approval, approval, body.allow):
+    if not access.run(run).reply(Approval, approval, Consent(body.allow, body.full_python)):
         raise HTTPException(404, "No such call is waiting for approval.")
 
 

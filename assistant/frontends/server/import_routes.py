@@ -1,4 +1,4 @@
-"""Uploads and links in, the embedding that follows them, and a project out."""
+"""Uploads, links and Zotero in, the embedding that follows them, and a project out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ from memoranda.memory.importers import projects_in
 from memoranda.memory.types import Receipt
 
 _CHUNK_BYTES = 1 << 20
+_ZOTERO = "reach Zotero"
 
 router = APIRouter(tags=["Import and export"])
 
@@ -31,6 +32,22 @@ class Link(InProject):
     address: Text = Field(description="A DOI, an arXiv id or a URL.")
     tags: list[Text] = Field([], description="For its document.")
     embed: StrictBool = Field(True, description="If false, answer as soon as keywords work.")
+
+
+class Sync(InProject):
+    collection: Text | None = Field(None, description="Take new items only from it, and from those inside it.")
+    tags: list[Text] = Field([], description="For its documents.")
+    embed: StrictBool = Field(True, description="If false, answer as soon as keywords work.")
+    again: StrictBool = Field(False, description="Take in an item even if it was once forgotten.")
+
+
+class Deleted(InProject):
+    ids: list[Text] = Field(description="From a receipt's `deleted`.")
+
+
+@dataclass(frozen=True)
+class Dropped:
+    dropped: int
 
 
 @dataclass(frozen=True)
@@ -83,6 +100,30 @@ async def import_link(body: Link, access: TheAccess, service: TheService) -> Jso
     """Take in a web page, or a paper's reference with its open-access PDF."""
     memory = access.memory(body)
     return await _receipt(service, lambda: memory.import_address(body.address, embed=body.embed, tags=body.tags))
+
+
+@router.get("/import/zotero/collections")
+def zotero_collections(access: TheAccess) -> list[str]:
+    """Their paths, such as `Thesis/Methods`. Zotero is the owner's, so no other user reaches it."""
+    access.must_be_owner(_ZOTERO)
+    return access.memory().zotero_collections()
+
+
+@router.post("/import/zotero", response_model=Receipt)
+async def import_zotero(body: Sync, access: TheAccess, service: TheService) -> Json:
+    """Take in what is new or changed in Zotero. What was deleted there is listed in `deleted`, and stays."""
+    access.must_be_owner(_ZOTERO)
+    memory = access.memory(body)
+    return await _receipt(
+        service, lambda: memory.import_zotero(body.collection, embed=body.embed, tags=body.tags, again=body.again)
+    )
+
+
+@router.post("/import/zotero/drop", response_model=Dropped)
+def drop_deleted(body: Deleted, access: TheAccess) -> Json:
+    """Drop works, files and notes that were deleted in Zotero."""
+    access.must_be_owner(_ZOTERO)
+    return Json(Dropped(access.memory(body).drop_deleted(body.ids)))
 
 
 @router.post("/index", response_class=EventStream)

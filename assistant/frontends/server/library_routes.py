@@ -14,6 +14,7 @@ from memoranda.documents.document import Original
 from memoranda.documents.pdf.pictures import page_picture
 from memoranda.documents.pdf.word_boxes import PageWords, page_words
 from memoranda.documents.reference import Author
+from memoranda.memory.library.annotations.stored import Annotation
 from memoranda.memory.library.entry import LibraryEntry, Reading
 from memoranda.memory.memory import Memory
 
@@ -47,6 +48,15 @@ class RenderedReading(Reading):
     html: list[str]  # of each of `pages`
     original: str | None  # the name of its file, if that is kept
     printed: bool  # whether its pages have pictures
+    annotations: list[Annotation]  # on any of its pages
+
+
+class Note(BaseModel):
+    """A passage alone is a highlight."""
+
+    text: Text = Field("", description="Your own words.")
+    passage: Text = Field("", description="Words of the work.")
+    page: int | None = Field(None, description="The default is where the passage is.")
 
 
 class Picture(Response):
@@ -80,6 +90,21 @@ def words(key: str, page: int, memory: ProjectMemory) -> Json:
         return Json(page_words(_original(memory, key).data, page))
 
 
+@router.get("/library/{key:path}/annotations", response_model=list[Annotation])
+def annotations(key: str, memory: ProjectMemory) -> Json:
+    """The highlights and notes on a work. `/forget` takes one by its id."""
+    with or_not_found():
+        return Json(memory.annotations(key))
+
+
+@router.post("/library/{key:path}/annotations", response_model=Annotation)
+def annotate(key: str, body: Note, memory: ProjectMemory) -> Json:
+    """Add a note to a work, to a page or to a passage."""
+    with or_not_found():
+        memory.documents.get(key)
+    return Json(memory.annotate(key, body.text, passage=body.passage, page=body.page))
+
+
 @router.get("/library/{key:path}", response_model=RenderedReading)
 def read(
     key: str,
@@ -92,7 +117,8 @@ def read(
     reading, kept = memory.documents.read(key, pages), memory.documents.original(key)
     html = [document_html(page.text) for page in reading.pages]
     printed = kept is not None and kept.media_type == "application/pdf"
-    return Json(RenderedReading(**vars(reading), html=html, original=kept.name if kept else None, printed=printed))
+    name, notes = kept.name if kept else None, memory.annotations(key)
+    return Json(RenderedReading(**vars(reading), html=html, original=name, printed=printed, annotations=notes))
 
 
 @router.post("/library/{key:path}/edit", response_model=LibraryEntry)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from memoranda.assistant.frontends.server.access import TheAccess
@@ -37,7 +37,6 @@ def projects(access: TheAccess) -> list[str]:
 @router.post("/projects/new")
 def create(body: Project, access: TheAccess) -> Project:
     """Have a project listed while it is still empty. Only the owner can."""
-    if not access.is_owner:
-        raise HTTPException(403, "Only the server's owner can make a project.")
+    access.must_be_owner("make a project")
     access.memory_of(body.name).create()
     return body

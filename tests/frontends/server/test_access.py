@@ -16,6 +16,7 @@ from support.shelf import add_papers
 
 PRIVATE = re.compile("zanzibar|Soler|Okafor|24 trees", re.IGNORECASE)  # words that only the default project holds
 WITHOUT_A_PROJECT = {"/me", "/projects", "/runs"}
+OWNERS = "/import/zotero"
 
 
 def token(server, name, *projects, read_only=False):
@@ -55,6 +56,7 @@ def values(server, model, site):
                 "page": 1,
             },
             **{"columns": ["size"], "within": ["soil"], "address": site.page("/a", "A", "A page."), "embed": False},
+            "ids": [],
         }
 
 
@@ -91,6 +93,7 @@ def test_no_route_reads_or_changes_a_project_that_the_token_lacks(server, model,
     for unscoped in (values, values | {"within": []}):
         for _, path, response in walk(server, unscoped, headers, ""):  # her own project, with the other's ids
             assert not PRIVATE.search(response.text), path
+            assert response.status_code == 403 or not path.startswith(OWNERS)
     assert model.questions
     assert not PRIVATE.search("".join(model.questions))
     assert list(server.memory.for_project("default").export()) == before
@@ -103,7 +106,7 @@ def test_a_read_only_token_reads_its_project_and_changes_nothing(server, values)
     headers = token(server, "bo", "default", read_only=True)
     before, telling = list(server.memory.export()), set()
     for method, path, response in walk(server, values, headers, "default"):
-        assert (response.status_code == 403) is (method != "get"), path
+        assert (response.status_code == 403) is (method != "get" or path.startswith(OWNERS)), path
         if PRIVATE.search(response.text):
             telling.add(path)
     assert list(server.memory.export()) == before

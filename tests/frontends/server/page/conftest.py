@@ -15,8 +15,10 @@ from memoranda import Memory
 from support.browsing import ZONE
 from support.serving import ChatModel, serving
 from support.site import Site
+from support.zotero import Zotero
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+SETTINGS = ("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_", "OLLAMA_", "ZOTERO_")
 SCREEN = {"width": 1280, "height": 800}
 PATIENCE = 30_000  # milliseconds
 
@@ -33,13 +35,15 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with ChatModel() as model, Site() as site, pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_"))]:
+    folder = tmp_path_factory.mktemp("page")
+    with ChatModel() as model, Site() as site, Zotero(folder) as zotero, pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(SETTINGS)]:
             patch.delenv(name)
-        patch.chdir(folder := tmp_path_factory.mktemp("page"))
+        patch.chdir(folder)
         settings = model.settings | site.settings | dict.fromkeys(("openalex_url", "crossref_url", "arxiv_url"), "")
+        settings |= zotero.settings
         with Memory(folder / "home", **settings) as memory, serving(memory) as server:
-            server.model, server.site = model, site
+            server.model, server.site, server.zotero = model, site, zotero
             yield server
 
 

@@ -57,7 +57,12 @@ export class Composer {
       this.#write(this.#field.value, event.detail);
       this.focus();
     };
-    this.element = h("form.composer.writes", { onsubmit, onattach, onquote }, this.#trouble, box);
+    this.element = h(
+      "form.composer.writes",
+      { onsubmit, onattach, onquote, "data-drop": "Drop to attach to this chat" },
+      this.#trouble,
+      box,
+    );
     this.#field.value = draft.fields.text ?? "";
     this.#showChips();
     fill(this.#action, this.#button());

@@ -41,8 +41,8 @@ export class Status {
     this.#show();
   }
 
-  fail(error) {
-    this.ended(error.status === STOPPED ? "stopped" : "failed", error.message);
+  fail(error, ifStopped = ENDINGS.stopped) {
+    this.#show(error.status === STOPPED ? calm(ifStopped) : problem(error.message));
   }
 
   ended(how, detail) {
@@ -89,7 +89,7 @@ function approvalCard(run, { id, name, args }) {
   const button = (tag, label, allow) => {
     const onclick = async ({ detail: clicks }) => {
       if (clicks > 1) return; // the system's double-click may be slower than `settling` allows for
-      await post(`/runs/${run}/approvals/${id}`, { allow });
+      await post(`/runs/${run}/approvals/${id}`, { allow, full_python: "runs_in" in args });
     };
     return settling(h(tag, { onclick }, label));
   };

@@ -23,7 +23,7 @@ export class CitedPage {
     const [cited, page] = [this.#cited, this.#page];
     const reading = await get(paperPath(cited.key), { pages: page }, signal);
     const quote = cited.verified && page === cited.page && fingerprint(cited.quote);
-    const { element } = await sheetOf(reading, page, quote, { signal });
+    const { element } = await sheetOf(reading, page, quote, { signal, onNoted: this.#load.now });
     const step = (label, to) =>
       h("button.button", { disabled: to < 1 || to > reading.last, onclick: () => this.show(cited, to) }, label);
     const place = h("span.meta", {}, `Page ${page} of ${reading.last}`);

@@ -6,6 +6,7 @@ import { menu } from "../parts/menu.js";
 import { go, link, redraw, rename } from "../state/address.js";
 import { openWith } from "../state/drafts.js";
 import { keptInTab } from "../state/tab.js";
+import { allNotes, noteOn } from "./notes.js";
 import { byline, edit, exportButton, paperPath, remove } from "./reference.js";
 import { originalButton, sheetOf, zoomButton } from "./sheet.js";
 
@@ -16,7 +17,11 @@ export async function paperView(signal, key, page, quote) {
   const number = quote && !page ? null : Number(page || 1);
   const reading = await get(paperPath(key), { pages: number }, signal);
   const wanted = keptInTab("paper", { form: "printed" });
-  const { element, mark } = await sheetOf(reading, number, quote, { asText: wanted.form === "text", signal });
+  const { element, mark } = await sheetOf(reading, number, quote, {
+    asText: wanted.form === "text",
+    signal,
+    onNoted: redraw,
+  });
   const pager = number && reading.last > 1 && (() => pagerOf(reading, number));
   const choose = (form) => Object.assign(wanted, { form }) && redraw();
   const zoom = wanted.form === "printed" && zoomButton(element);
@@ -46,6 +51,7 @@ function heading(reading) {
   const buttons = [
     h("button.button.primary.writes", { onclick: () => openWith("chat", { within: [key] }) }, "Ask about it"),
     h("button.button.writes", { onclick: correct }, icon("pen"), "Edit"),
+    h("button.button.writes", { onclick: async () => (await noteOn(entry)) && redraw() }, "Add a note"),
     exportButton(() => ({ within: key }), key),
     originalButton(reading),
     iconButton("trash", "Remove this paper", takeOut, { class: "icon-button writes" }),
@@ -59,6 +65,7 @@ function heading(reading) {
     h("p.meta.actions", {}, names),
     !has_text && h("p.meta", {}, "Only its reference is here. Import its PDF to read and quote it."),
     h("div.actions", {}, buttons),
+    allNotes(entry, reading.annotations, redraw),
   );
 }
 

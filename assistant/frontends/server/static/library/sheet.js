@@ -1,10 +1,11 @@
-// A page of a paper, as printed or as its stored text, with a quote marked. What is selected on it can be asked about.
+// A page of a paper, as printed or as its stored text, with a quote marked. What is selected on it can be acted on.
 
 import { download, get, pictureAt } from "../api.js";
 import { h, icon, setProse, warning } from "../parts/dom.js";
-import { markPassage } from "../parts/passages.js";
+import { asStored, fingerprint, markPassage } from "../parts/passages.js";
 import { Draft, openWith } from "../state/drafts.js";
 import { labelOf } from "./catalogue.js";
+import { noteOn, notesBelow } from "./notes.js";
 import { paperPath } from "./reference.js";
 
 // Where a line ends in the middle of a sentence, in the text of a PDF that an earlier reader stored.
@@ -13,13 +14,23 @@ const MEASURED = 100; // pixels, the size at which a word's width is taken
 const LOST = "The quoted words aren't here. The paper may have been replaced by another version.";
 const UNPLACED = "The quoted words are in this page's text, but couldn't be found on its picture.";
 
-/** `page` is null for a reading of the whole text, and `quote` is a fingerprint. */
-export async function sheetOf(reading, page, quote, { asText = false, signal } = {}) {
+/** `page` is null for a reading of the whole text, and `quote` is a fingerprint. `onNoted` must draw it again. */
+export async function sheetOf(reading, page, quote, { asText = false, signal, onNoted }) {
   const text = textOf(reading);
   const printed = reading.printed && page && !asText && (await printOf(reading.entry.key, page, signal));
+  const notes = reading.annotations.filter((note) => !page || !note.page || note.page === page);
+  for (const { passage } of notes.filter((note) => note.passage)) {
+    markPassage(printed || text, fingerprint(passage), printed && text, "span.highlight");
+  }
   const [mark] = !quote ? [] : printed ? markPassage(printed, quote, text) : markPassage(text, quote);
   const lost = quote && !mark && warning(printed && markPassage(text, quote).length ? UNPLACED : LOST);
-  const element = h("div.leaf", {}, lost, printed || text, askButton(reading, page));
+  const element = h(
+    "div.leaf",
+    {},
+    lost,
+    h("div.selectable", {}, printed || text, selectionTools(reading, page, onNoted)),
+    notesBelow(reading.entry, notes, onNoted),
+  );
   return { element, mark };
 }
 
@@ -67,23 +78,31 @@ export function zoomButton(view) {
   return h("button.button", { onclick, "aria-pressed": "false" }, "Zoom");
 }
 
-/** It adds to the message that is being written beside it, or else to a new chat's. */
-function askButton({ entry, paged }, page) {
-  const onclick = () => {
-    const words = String(getSelection()).replace(/\s+/g, " ").trim();
-    const quoted = `“${words}” (${labelOf(entry)}${paged && page ? `, p. ${page}` : ""})\n\n`;
-    const composer = document.querySelector(".composer");
-    if (composer) return composer.dispatchEvent(new CustomEvent("quote", { detail: quoted }));
-    const text = [new Draft("chat").fields.text, quoted].filter(Boolean).join("\n\n");
-    openWith("chat", { within: [entry.key], text });
-  };
+function selectionTools({ entry, paged, pages }, number, onNoted) {
+  const page = paged ? number : null;
+  const selected = () => asStored(String(getSelection()), pages.map(({ text }) => text).join("\n"));
+  const note = async () => (await noteOn(entry, { passage: selected(), page })) && onNoted();
+  const buttons = [
+    h("button.button.primary", { onclick: () => ask(entry, page, selected()) }, "Ask about the selection"),
+    h("button.button", { onclick: note }, icon("pen"), "Highlight or note"),
+  ];
   const onmousedown = (event) => event.preventDefault(); // which would end the selection
-  return h("button.button.primary.ask.writes", { onclick, onmousedown, hidden: true }, "Ask about the selection");
+  return h("div.selection-tools.actions.writes", { onmousedown, hidden: true }, buttons);
+}
+
+/** It adds to the message that is being written beside it, or else to a new chat's. */
+function ask(entry, page, words) {
+  const quoted = `“${words}” (${labelOf(entry)}${page ? `, p. ${page}` : ""})\n\n`;
+  const composer = document.querySelector(".composer");
+  if (composer) return composer.dispatchEvent(new CustomEvent("quote", { detail: quoted }));
+  const text = [new Draft("chat").fields.text, quoted].filter(Boolean).join("\n\n");
+  openWith("chat", { within: [entry.key], text });
 }
 
 document.addEventListener("selectionchange", () => {
-  const { isCollapsed, anchorNode } = getSelection();
-  for (const button of document.querySelectorAll(".leaf > .ask")) {
-    button.hidden = isCollapsed || !button.parentElement.contains(anchorNode);
+  const { isCollapsed, anchorNode, focusNode } = getSelection();
+  for (const tools of document.querySelectorAll(".selection-tools")) {
+    const sheet = tools.previousSibling;
+    tools.hidden = isCollapsed || !sheet.contains(anchorNode) || !sheet.contains(focusNode);
   }
 });

@@ -6,15 +6,16 @@ import { confirmDialog, radios } from "../parts/dialog.js";
 import { fill, h, icon, problem, tryAgain, withCode } from "../parts/dom.js";
 import { count, day, dotted, listed } from "../parts/format.js";
 import { refreshSidebar } from "../shell/sidebar.js";
-import { mayOpen } from "../state/account.js";
+import { account, mayOpen } from "../state/account.js";
 import { link, project } from "../state/address.js";
 import { advice, index } from "./indexing.js";
+import { chooseCollection, deletedLine } from "./zotero.js";
 
 const MOST_BYTES = 2e9; // as in guard.py. A browser would send it all before it read the refusal.
 const TOO_LARGE = "It is over the limit of 2,000 MB. Use `memoranda import`.";
 const NAMED = 5; // more lines of one kind are folded away
 const FORMATS =
-  "PDF, Word, Excel, PowerPoint, EPUB, JATS XML, Markdown, text, HTML and notebooks. BibTeX, RIS and CSL JSON. " +
+  "PDF, Word, Excel, PowerPoint, EPUB, JATS XML, Markdown, text, HTML and notebooks. BibTeX, RIS, CSL JSON and the exports of a search. " +
   "Exports from ChatGPT, Claude.ai, Gemini and AI Studio. Zipped or not.";
 const cards = []; // the latest first. They outlive the view, as the imports do.
 const list = h("div.imports", { "aria-live": "polite" });
@@ -39,7 +40,16 @@ export function importView() {
     h("button.button", { onclick: save }, icon("download"), "Export this project"),
   ];
   showCards();
-  const inward = h("div.writes", {}, h("p.lead", {}, about), zone, picker, linkForm(), list);
+  const inward = h(
+    "div.writes",
+    {},
+    h("p.lead", {}, about),
+    zone,
+    picker,
+    linkForm(),
+    !account().name && zoteroButton(),
+    list,
+  );
   return h("section.page", {}, h("h1", {}, "Import"), inward, out);
 }
 
@@ -65,6 +75,21 @@ function linkForm() {
   return h("form.inline", { onsubmit }, field, h("button.button", {}, "Add"));
 }
 
+function zoteroButton() {
+  const trouble = h("div.trouble");
+  const sync = (chosen, again) => (query, show) => {
+    show("Reading Zotero");
+    return post("/import/zotero", { ...chosen, ...query, again });
+  };
+  const onclick = async () => {
+    fill(trouble);
+    const chosen = await chooseCollection().catch((error) => void fill(trouble, problem(error.message)));
+    const name = dotted("Zotero", chosen?.collection);
+    if (chosen) enqueue(name, sync(chosen, false), () => enqueue(name, sync(chosen, true)));
+  };
+  return h("div.zotero", {}, h("button.button", { onclick }, icon("book"), "Import from Zotero"), trouble);
+}
+
 /** `deliver` resolves to a receipt, or to null if the user calls it off. `anyway` takes in what was forgotten. */
 function enqueue(name, deliver, anyway) {
   const into = project(); // the user may switch before its turn comes
@@ -81,11 +106,12 @@ function enqueue(name, deliver, anyway) {
     fill(
       receipt,
       receiptLines(given),
+      deletedLine(given.deleted, into),
       given.forgotten && anyway && h("button.more", { onclick: anyway }, "Bring back its forgotten documents"),
     );
     refreshSidebar();
     libraryChanged();
-    if (!given.turns && !given.already && !given.documents.length) return fill(progress);
+    if (!given.turns && !given.notes && !given.already && !given.documents.length) return fill(progress);
     for (const each of new Set([into, ...given.projects])) if (await mayOpen(each)) await index(each, show);
     fill(progress, h("p.verdict", {}, icon("check"), "Ready to recall"));
   };
@@ -129,9 +155,15 @@ function askAbout(name, projects, into) {
 }
 
 function receiptLines(receipt) {
-  const { forgotten, skipped, reasons, merged, replaced, warnings } = receipt;
+  const { notes, forgotten, skipped, reasons, merged, replaced, warnings } = receipt;
   return [
-    h("p", {}, outcomeOf(receipt), forgotten && ` · ${forgotten.toLocaleString()} left out as forgotten`),
+    h(
+      "p",
+      {},
+      outcomeOf(receipt),
+      notes && ` · ${count(notes, "highlight or note", "highlights and notes")}`,
+      forgotten && ` · ${forgotten.toLocaleString()} left out as forgotten`,
+    ),
     named("merged", merged),
     named("replaced", replaced),
     named("skipped", reasons, skipped),
@@ -139,14 +171,14 @@ function receiptLines(receipt) {
   ];
 }
 
-function outcomeOf({ sessions, turns, already, first, last, documents, projects }) {
+function outcomeOf({ sessions, turns, notes, already, first, last, documents, projects }) {
   if (documents.length) {
     const href = link("library", documents.length === 1 && documents[0]);
     return [h("a", { href }, count(documents.length, "document")), turns ? " in the library" : ", with no new text"];
   }
   const added = `Added ${count(turns, "turn")}${sessions ? ` in ${count(sessions, "new session")}` : ""}`;
   return dotted(
-    turns ? added : "Nothing new",
+    turns ? added : notes ? "No new text" : "Nothing new",
     already && `${already.toLocaleString()} already there`,
     first && [...new Set([day(first), day(last)])].join(" to "),
     projects.length > 1 && `in ${listed(projects)}`,

@@ -3,7 +3,7 @@
 import { get, recall } from "../api.js";
 import { fileButton } from "../chat/files.js";
 import { empty, h, searchField, tabs } from "../parts/dom.js";
-import { count, day, dayOfMonth, dotted, month, origin, placeOf } from "../parts/format.js";
+import { authorOf, count, day, dayOfMonth, dotted, month, placeOf } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
 import { passageLink } from "../parts/passages.js";
 import { link, redraw } from "../state/address.js";
@@ -121,11 +121,7 @@ async function found(search, change, signal) {
 }
 
 function hitRow(hit) {
-  const about = dotted(
-    hit.label ?? origin(hit),
-    hit.page && `p. ${hit.page}`,
-    hit.section || hit.heading || placeOf(hit.title),
-  );
+  const about = dotted(authorOf(hit), hit.page && `p. ${hit.page}`, hit.section || hit.heading || placeOf(hit.title));
   const caveat = hit.caveat && h("span.caveat", {}, hit.caveat);
   const text = h(
     "span.stack",

@@ -28,9 +28,16 @@ export function origin({ role, speaker, said_by = null }) {
   return speaker && speaker !== role ? `${speaker} (${role})` : (ORIGINS[role] ?? role);
 }
 
+/** A note has its paper's label, but isn't the paper's words. */
+export function authorOf(turn) {
+  if (!turn.label) return origin(turn);
+  if (turn.role !== "user") return turn.label;
+  return origin(turn) === "You" ? `Your note on ${turn.label}` : `Note on ${turn.label} by ${origin(turn)}`;
+}
+
 /** When and from whom. A document's date is seldom known, and that isn't worth saying. */
 export function provenance(turn) {
-  if (turn.label) return dotted(turn.label, turn.page && `p. ${turn.page}`);
+  if (turn.label) return dotted(authorOf(turn), turn.page && `p. ${turn.page}`);
   return dotted((turn.at || turn.role !== "document") && day(turn.at), origin(turn));
 }
 

@@ -1,4 +1,4 @@
-// Files dropped anywhere on the page. They are imported, unless a chat is open to attach them to.
+// Files dropped anywhere on the page. They are imported, unless the view has a `data-drop` that takes them.
 
 import { importFiles } from "../memory/imports.js";
 import { account } from "../state/account.js";
@@ -7,7 +7,7 @@ import { go, link } from "../state/address.js";
 export function acceptDrops() {
   const veil = document.getElementById("drop");
   const [attachZone, importZone] = veil.children;
-  const composer = () => document.querySelector(".composer");
+  const taker = () => document.querySelector("[data-drop]");
   const isWelcome = (event) => {
     if (!event.dataTransfer.types.includes("Files")) return false;
     event.preventDefault(); // or the browser would leave the page for the file
@@ -16,7 +16,8 @@ export function acceptDrops() {
   addEventListener("dragover", (event) => {
     if (!isWelcome(event)) return;
     veil.hidden = false;
-    attachZone.hidden = !composer();
+    attachZone.hidden = !taker();
+    attachZone.textContent = taker()?.dataset.drop;
     for (const zone of veil.children) zone.classList.toggle("over", zone.contains(event.target));
   });
   veil.addEventListener("dragleave", (event) => (veil.hidden = !veil.contains(event.relatedTarget)));
@@ -24,8 +25,8 @@ export function acceptDrops() {
     if (!isWelcome(event)) return;
     veil.hidden = true;
     const files = [...event.dataTransfer.files];
-    if (composer() && !importZone.contains(event.target)) {
-      composer().dispatchEvent(new CustomEvent("attach", { detail: files }));
+    if (taker() && !importZone.contains(event.target)) {
+      taker().dispatchEvent(new CustomEvent("attach", { detail: files }));
     } else {
       importFiles(files);
       go(link("import"));
