@@ -94,7 +94,7 @@ def _formula_on_lines(state: StateBlock, start: int, end: int, silent: bool) -> 
 
 
 def _render_formula(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:
-    from memoranda.assistant.frontends.mathml import mathml
+    from memoranda.assistant.writers.mathml import mathml
 
     return mathml(tokens[place].content, tokens[place].markup, display=tokens[place].block)
 
