@@ -1,8 +1,8 @@
 """A document as data. Each writer escapes all of it for its own format, so no text can become markup."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Literal
 
 from memoranda.text.clean import printable
@@ -59,6 +59,11 @@ def block(kind: Kind, text: str) -> Block:
 
 def text_of(line: Line) -> str:
     return "".join(span.text for span in line)
+
+
+def page_ranges(pages: Sequence[int]) -> str:
+    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def between(line: Line, start: int, stop: int) -> Iterator[Span]:

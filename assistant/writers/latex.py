@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memoranda.assistant.writers.blocks import Block, Cite, Span, clean, column_shares, formula_of, is_link
+from memoranda.assistant.writers.blocks import Block, Cite, Span, clean, column_shares, formula_of, is_link, page_ranges
 from memoranda.assistant.writers.latex_text import address, formula, stand_ins, text
 from memoranda.documents.bibliography import write_references
 from memoranda.documents.reference import Reference, folded
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
     from memoranda.assistant.writers.citing.processor import Processor
 
 _OURS = "% The works of a report. memoranda writes this file again with the report.\n\n"
-_PREAMBLE = r"""\documentclass[11pt]{article}
-\usepackage{iftex}
+_CLASS = r"\documentclass[11pt]{article}"
+_PREAMBLE = r"""\usepackage{iftex}
 \ifPDFTeX
-  \usepackage[T1]{fontenc}
   \usepackage{lmodern}
+  \usepackage[T1]{fontenc}
   % A character that pdfLaTeX lacks shows as its number. XeLaTeX and LuaLaTeX can set it, given a font that has it.
   \newcommand{\standin}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]}\fi}
 \else
@@ -78,7 +79,7 @@ class Bibliography:
 
 
 def as_latex(blocks: Sequence[Block], bibliography: Bibliography) -> str:
-    writer = _Writer(bibliography)
+    writer = _Writer(bibliography, {block.number for block in blocks if block.kind == "reference"})
     runs = [(kind, list(run)) for kind, run in groupby(blocks, lambda block: block.kind)]
     parts = []
     for (kind, run), (following, _) in zip(runs, [*runs[1:], ("", [])], strict=False):
@@ -89,26 +90,31 @@ def as_latex(blocks: Sequence[Block], bibliography: Bibliography) -> str:
         else:  # the list of references has a heading of its own
             parts += map(writer.block, run[:-1] if (kind, following) == ("heading", "reference") else run)
     body = "\n\n".join(parts)
-    return "\n".join([_PREAMBLE, writer.citing(), *stand_ins(body), "", _inside("document", body), ""])
+    ranges = [r"\PassOptionsToPackage{compress}{natbib}"] * bool(
+        bibliography.processor and bibliography.processor.joins_numbers
+    )
+    return "\n".join(
+        [_CLASS, *ranges, _PREAMBLE, *writer.citing(), *stand_ins(body), "", _inside("document", body), ""]
+    )
 
 
 class _Writer:
-    def __init__(self, bibliography: Bibliography) -> None:
-        self._bibliography = bibliography
+    def __init__(self, bibliography: Bibliography, listed: set[int | None]) -> None:
+        self._bibliography, self._listed = bibliography, listed  # a style may leave unpublished works out of its list
         self._raised = False  # whether citations are
 
     def block(self, block: Block) -> str:
         if block.kind == "code":
             lines = (text(line).replace(" ", "~") + r"\par" for line in clean(block.spans[0].text).splitlines())
             return _inside("flushleft", "\n".join([r"\ttfamily", *lines]))
+        if block.kind == "table":
+            return self._table(block)
         line = self._line(block.spans)
         match block.kind:
             case "title":
                 return f"\\title{{{line}}}\n\\author{{}}\n\\date{{}}\n\\maketitle"
             case "heading" | "subheading":
                 return rf"\{_HEADINGS[block.kind]}{{{line}}}"
-            case "table":
-                return self._table(block, line)
             case "note":
                 return _inside("quote", line)
             case "numbered":
@@ -131,41 +137,44 @@ class _Writer:
         ]
         return "\n".join([r"\ifbibtex", *made, r"\else", *numbers, listed, r"\fi"])
 
-    def citing(self) -> str:
+    def citing(self) -> list[str]:
         """natbib's nearest to the style."""
         processor = self._bibliography.processor
-        opening, between, closing = processor.punctuation if processor else ("[", ",", "]")
-        if not self._bibliography.numeric:
-            kind, between = "authoryear", between or ";"
-        else:
-            kind, between = "super" if self._raised else "numbers", between or ","
-            opening, closing = (opening, closing) if opening or self._raised else ("[", "]")
-        signs = {"open": opening, "close": closing, "citesep": between}
-        signs["aysep"] = "," if processor is None or processor.comma_before_year else ""
-        listed = ",".join(f"{name}={{{text(sign.strip())}}}" for name, sign in signs.items())
-        return rf"\setcitestyle{{{kind},{listed}}}"
+        opening, between, _ = processor.punctuation if processor else ("[", ",", "]")
+        kind = "super" if self._raised else "numbers" if self._bibliography.numeric else "authoryear"
+        brackets = "round" if "(" in opening else "open={},close={}" if self._raised and not opening else "square"
+        comma = "," * bool(processor and processor.comma_before_year)
+        lines = [rf"\setcitestyle{{{kind},{brackets},{'semicolon' if ';' in between else 'comma'},aysep={{{comma}}}}}"]
+        if not (processor and processor.in_notes):  # so that no doubt's mark is read as a citation
+            lines.append(r"\renewcommand{\thefootnote}{?\arabic{footnote}}")
+        return lines
 
-    def _table(self, block: Block, caption: str) -> str:
+    def _table(self, block: Block) -> str:
+        """longtable would drop the footnotes of its caption and head, so their doubts follow it."""
         widths = (rf"p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep\relax}}" for share in column_shares(block))
         columns = "".join(rf">{{\raggedright\arraybackslash}}{width}" for width in widths)
-        head, *rows = (" & ".join(map(self._line, row)) + r" \\" for row in block.rows)
-        lines = [rf"\caption[]{{{caption}}} \\"] * bool(block.number)
-        lines += [r"\toprule", head, r"\midrule", r"\endfirsthead", r"\toprule", head, r"\midrule", r"\endhead"]
-        return _inside("longtable", "\n".join([*lines, *rows, r"\bottomrule"]), f"{{{columns}}}")
+        top = [block.spans, *block.rows[0]]
+        caption, *names = (self._line([replace(span, comment="") for span in line]) for line in top)
+        head = [r"\toprule", " & ".join(names) + r" \\", r"\midrule"]
+        lines = [*[rf"\caption[]{{{caption}}} \\"] * bool(block.number), *head, r"\endfirsthead", *head, r"\endhead"]
+        lines += (" & ".join(map(self._line, row)) + r" \\" for row in block.rows[1:])
+        doubts = "".join(map(_doubt, dict.fromkeys(span.comment for line in top for span in line)))
+        return _inside("longtable", "\n".join([*lines, r"\bottomrule"]), f"{{{columns}}}") + doubts
 
     def _line(self, spans: Sequence[Span]) -> str:
-        line = ""
-        for comment, stretch in groupby(spans, lambda span: span.comment):
-            line += "".join(map(self._span, stretch))
-            line += rf"\doubt{{{text('. '.join(comment.splitlines()))}}}" if comment else ""
-        return line
+        stretches = groupby(spans, lambda span: span.comment)
+        return "".join("".join(map(self._span, stretch)) + _doubt(comment) for comment, stretch in stretches)
 
     def _span(self, span: Span) -> str:
         if span.style == "footnote":
-            keys = ",".join(self._bibliography.keys[cite.number] for cite in span.cites)
-            return rf"\footnote{{{self._line(span.parts)}}}\nocite{{{keys}}}"
+            keys = ",".join(self._bibliography.keys[cite.number] for cite in span.cites if cite.number in self._listed)
+            return rf"\footnote{{{self._line(span.parts)}}}" + (keys and rf"\nocite{{{keys}}}")
         if span.cites:
-            return self._citation(span)
+            return (
+                self._citation(span)
+                if all(cite.number in self._listed for cite in span.cites)
+                else self._line(span.parts)
+            )
         if is_link(span):
             return address(span.text)
         if span.style == "math" and (tex := formula(formula_of(span)[0])):
@@ -184,8 +193,12 @@ class _Writer:
         return rf"\citetext{{{'; '.join(self._cite('citealp', cite) for cite in cites)}}}"
 
     def _cite(self, command: str, cite: Cite) -> str:
-        pages = f"[{'pp.' if cite.pages[1:] else 'p.'}~{', '.join(map(str, cite.pages))}]" if cite.pages else ""
+        pages = f"[{'pp.' if cite.pages[1:] else 'p.'}~{page_ranges(cite.pages)}]" if cite.pages else ""
         return rf"\{command}{pages}{{{self._bibliography.keys[cite.number]}}}"
+
+
+def _doubt(comment: str) -> str:
+    return comment and rf"\doubt{{{text('. '.join(comment.splitlines()))}}}"
 
 
 def _inside(environment: str, body: str, argument: str = "") -> str:

@@ -22,6 +22,7 @@ from memoranda.assistant.writers.citing.styles import CSL, Style, parsed
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _OTHER_FORM = {"verb-short": "verb", "symbol": "short", "verb": "long", "short": "long"}
+_MOST_STEPS = 20_000  # for one reference; Chicago takes a few hundred
 _NUMERIC = re.compile(r"[A-Za-z]*\d+[A-Za-z]*(?:\s*[-–,&]\s*[A-Za-z]*\d+[A-Za-z]*)*")
 _SEVERAL = re.compile(r"\d\s*[-–,&]\s*\w")
 
@@ -76,6 +77,9 @@ class Element(model.CitationStylesElement, model.Formatted):
         return glued(*[each for piece in pieces if piece for each in (delimiter, piece)][1:])
 
     def render_children(self, item: Mention, delimiter: str = "") -> str:
+        item.steps += 1
+        if item.steps > _MOST_STEPS:
+            raise ValueError("its macros call each other too often")
         return self.joined((each.render(item, delimiter) for each in self), delimiter)
 
     def dressed(self, text: str | None, item: Mention | None = None) -> str | None:

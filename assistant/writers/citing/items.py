@@ -1,10 +1,10 @@
 """A work as CSL's variables, and one mention of it while that is being set."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from citeproc.source import Date
 
@@ -29,20 +29,15 @@ def variables_of(reference: Reference) -> Variables:
         ]
     if parts := item.get("issued", {}).get("date-parts"):
         variables["issued"] = Date(**dict(zip(("year", "month", "day"), parts[0], strict=False)))
+    if "genre" in (other := dict(reference.other)):
+        variables["genre"] = as_data(other["genre"])
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", accessed := other.get("accessed", "")):
+        variables["accessed"] = Date(**dict(zip(("year", "month", "day"), accessed.split("-"), strict=True)))
     if reference.arxiv and variables["type"] == "article":  # as reference managers describe a preprint
         variables = {"publisher": "arXiv", "number": f"arXiv:{as_data(reference.arxiv)}"} | variables
-    if variables["type"] == "webpage" and (site := _site(variables.get("URL", ""))):
-        variables.setdefault("container-title", site)
     if "page" in variables:
         variables["page-first"] = variables["page"]
     return {name: value for name, value in variables.items() if value}
-
-
-def _site(address: str) -> str:
-    try:
-        return (urlsplit(address).hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""
 
 
 @dataclass
@@ -70,6 +65,7 @@ class Mention:
     authors: str | None = None  # the first names that were set
     used: list[str] = field(default_factory=list)  # variables
     spent: set[str] = field(default_factory=set)  # those that stood in for the authors
+    steps: int = 0
     asked: int = 0
     answered: int = 0
 

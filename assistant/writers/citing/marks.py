@@ -67,7 +67,8 @@ def cased(text: str, case: str | None, english: bool) -> str:
     def capital(word: re.Match[str]) -> str:
         before = unmarked(text[: word.start()]).rstrip(" “‘([")
         small = case == "title" and word[0] in _SMALL_WORDS and before and before[-1] not in ":?!"
-        return word[0] if small or not word[0].islower() else word[0][0].upper() + word[0][1:]
+        sign = word[0][0] == "µ" or (english and word[0][0] > "ɏ")  # 5 µm, χ² test
+        return word[0] if small or sign or not word[0].islower() else word[0][0].upper() + word[0][1:]
 
     if case in ("lowercase", "uppercase"):
         return text.lower() if case == "lowercase" else text.upper()

@@ -1,18 +1,21 @@
 """The citations of one document, and its list of references, in one style."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any
 
-from memoranda.assistant.writers.blocks import Block, Cite, Line, text_of
+from memoranda.assistant.writers.blocks import Block, Cite, Line, page_ranges, text_of
 from memoranda.assistant.writers.citing.distinguishing import distinctions
 from memoranda.assistant.writers.citing.elements import loaded, locale_option
 from memoranda.assistant.writers.citing.items import Distinction, Mention, variables_of
 from memoranda.assistant.writers.citing.marks import glued, spans_of, unmarked
 from memoranda.assistant.writers.citing.styles import CSL, Style
-from memoranda.documents.reference import Reference, folded
+from memoranda.documents.reference import Author, Reference, folded
+from memoranda.errors import InputError
+from memoranda.text.clean import printable
 
 _FIRST, _LATER = frozenset({"first"}), frozenset({"subsequent"})
 
@@ -48,7 +51,8 @@ class Processor:
     def cite(self, cites: Sequence[Cite]) -> tuple[Line, tuple[Cite, ...]]:
         """One group, and its citations in their order, with the pages that show. Groups come in the text's order."""
         by_work = {cite.number: cite for cite in cites}
-        cites = [by_work[number] for number in self._sorted(list(by_work), self._citation)]
+        numbers = list(by_work) if self._citation.find(f"{CSL}sort") is None else sorted(by_work, key=self._order.index)
+        cites = [by_work[number] for number in self._sorted(numbers, self._citation)]
         pieces = [self._set(cite, cites[:place]) for place, cite in enumerate(cites)]
         self._before.append(cites)
         text = self._layout.format(
@@ -79,12 +83,16 @@ class Processor:
         if self.numeric:
             return "", self._works[number]["citation-number"]
         piece = self._piece(Cite(number), _LATER)
-        return unmarked(piece.authors or "").strip(), text_of(self._spans(piece.rest)).strip(" ,.()[]")
+        return unmarked(piece.authors or "").strip(), text_of(self._spans(piece.rest)).strip(" ,()[]")
 
     @property
     def punctuation(self) -> tuple[str, str, str]:
         """What opens a group of citations, parts them and closes it."""
         return self._layout.get("prefix", ""), self._layout.get("delimiter", ""), self._layout.get("suffix", "")
+
+    @property
+    def joins_numbers(self) -> bool:
+        return bool(self._citation.get("collapse") == "citation-number")
 
     @property
     def comma_before_year(self) -> bool:
@@ -195,9 +203,25 @@ class Processor:
         return spans_of(text, locale_option(self._root, "punctuation-in-quote"))
 
 
-def page_ranges(pages: Sequence[int]) -> str:
-    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
-    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+@contextmanager
+def blaming(style: Style) -> Iterator[None]:
+    """A style's mistake, such as a word where a number belongs, shows only when that part of it is used."""
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError, LookupError, UnboundLocalError, RecursionError) as error:
+        raise InputError(f"The style {style.name} can't be used: {printable(str(error))}.") from error
+
+
+def try_out(style: Style) -> None:
+    """Raises `InputError` if it fails on the common kinds of work."""
+    people = (Author("Alder", "Ann"), Author("Birch", "Bo"))
+    kinds = ("article-journal", "book", "chapter", "paper-conference", "webpage")
+    known = Reference(title="Title", authors=people, year=2020, venue="Venue", volume="1", page_range="1-9")
+    with blaming(style):
+        processor = Processor(style, {number: replace(known, type=kind) for number, kind in enumerate(kinds)})
+        for number in [*range(len(kinds)), 0]:
+            processor.cite([Cite(number, (1,))])
+        processor.references()
 
 
 def _replacing(authors: str | None, dash: str) -> Callable[[str], str]:

@@ -27,7 +27,6 @@ _SHORT_NAMES = {
     "mla": "modern-language-association",
 }
 _MOST_BYTES = 2_000_000  # the largest published style has a tenth of it
-_MOST_ELEMENTS = 100_000_000  # with every macro written out
 _DEEPEST = 100
 _NEAR = 5
 _RENDERING = {"text", "number", "label", "group", "choose", "if", "else-if", "else", "date", "date-part", "layout"}
@@ -162,20 +161,22 @@ def _root(xml: bytes) -> Any:
 def _check_structure(root: Any) -> None:
     """Macros that call each other could otherwise run for ever."""
     macros = {macro.get("name"): macro for macro in root.iterfind(f"{CSL}macro")}
-    sizes: dict[str, int] = {}
+    sound: set[str] = set()
 
-    def size(element: Any, depth: int) -> int:
+    def check(element: Any, depth: int) -> None:
         if (tag := element.tag.removeprefix(CSL)) not in _RENDERING:
             raise ValueError(f"<{tag}> on line {element.sourceline} is not a part of CSL 1.0")
         if depth > _DEEPEST:
             raise ValueError("its macros call each other without end")
-        if (name := element.get("macro")) is not None and name not in sizes:
+        if (name := element.get("macro")) is not None and name not in sound:
             if name not in macros:
                 raise ValueError(f"line {element.sourceline} calls the macro “{name}”, which it lacks")
-            sizes[name] = size(macros[name], depth + 1)
-        return 1 + sizes.get(name, 0) + sum(size(child, depth + 1) for child in element)
+            check(macros[name], depth + 1)
+            sound.add(name)
+        for child in element:
+            check(child, depth + 1)
 
     if root.find(f"{CSL}citation/{CSL}layout") is None:
         raise ValueError("it doesn't say how to cite")
-    if sum(size(part, 0) for part in root.iterchildren(f"{CSL}citation", f"{CSL}bibliography")) > _MOST_ELEMENTS:
-        raise ValueError("its macros call each other too often")
+    for part in root.iterchildren(f"{CSL}citation", f"{CSL}bibliography"):
+        check(part, 0)
