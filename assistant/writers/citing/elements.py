@@ -7,6 +7,7 @@ true, and has no fall-back between the forms of a term.
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def loaded(style: Style) -> Any:
     known = [name for name in (style.locale, PRIMARY_DIALECTS.get(language), "en-US") if name in LANGUAGE_NAMES]
     paths = (Path(LOCALES_PATH, f"locales-{name}.xml") for name in dict.fromkeys(known))
     root.locales = [*own, *(parsed(path.read_bytes(), _lookup()) for path in paths)]
+    root.ordinals = next(each for each in root.locales if each.xpath(".//*[starts-with(@name, 'ordinal')]"))
     root.macros = {macro.get("name"): macro for macro in root.iterfind(f"{CSL}macro")}
     root.terms, root.language, root.formatter = {}, language, FORMATTER
     for locale in root.locales:
@@ -63,8 +65,10 @@ class Element(model.CitationStylesElement, model.Formatted):
         return FORMATTER
 
     def get_term(self, name: str, form: str | None = None, **ordinal: bool) -> Any:
-        if ordinal:
-            return super().get_term(name, form, **ordinal)
+        if ordinal:  # a locale that has any has all of its own
+            with suppress(IndexError):
+                return self.get_root().ordinals.get_term(name, form, ordinal["zero_padded"])
+            return None
         terms, form = self.get_root().terms, form or "long"
         while (name, form) not in terms and form in _OTHER_FORM:
             form = _OTHER_FORM[form]

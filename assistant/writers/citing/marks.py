@@ -54,6 +54,8 @@ def glued(*pieces: str) -> str:
     """Without the punctuation that would be doubled where two meet."""
     text = ""
     for piece in pieces:
+        if piece[:1] in (".", ",") and text.endswith(f"{piece[0]} "):
+            text = text[:-1]
         first, last = piece.lstrip(_MARKS)[:1], _LAST.search(text[-30:])
         if last and last[1] + first in _REDUNDANT:
             piece = piece.replace(first, "", 1)

@@ -11,7 +11,7 @@ from memoranda.assistant.writers.blocks import Block, Cite, Line, page_ranges, t
 from memoranda.assistant.writers.citing.distinguishing import distinctions
 from memoranda.assistant.writers.citing.elements import loaded, locale_option
 from memoranda.assistant.writers.citing.items import Distinction, Mention, variables_of
-from memoranda.assistant.writers.citing.marks import glued, spans_of, unmarked
+from memoranda.assistant.writers.citing.marks import LINK, glued, spans_of, unmarked
 from memoranda.assistant.writers.citing.styles import CSL, Style
 from memoranda.documents.reference import Author, Reference, folded
 from memoranda.errors import InputError
@@ -74,7 +74,10 @@ class Processor:
                 mention.instead_of_authors = _replacing(authors, dash)
             fields = list(filter(None, (child.render(mention) for child in layout)))
             label = fields.pop(0) if self._list.get("second-field-align") and fields[1:] else ""
-            authors, line = mention.authors, self._spans(layout.dressed(glued(*fields)) or "")
+            text = layout.dressed(glued(*fields)) or ""
+            if "accessed" not in mention.variables:  # APA would have the word without its date
+                text = text.replace(f" {layout.term_text('retrieved').capitalize()} {LINK}", f" {LINK}")
+            authors, line = mention.authors, self._spans(text)
             blocks += [Block("reference", line, number=number, label=unmarked(label).strip())] * bool(line)
         return blocks
 
