@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis, escape
 from markdown_it.token import Token
@@ -29,6 +29,7 @@ _MARKS = re.compile(r"\*+|__+")
 # What follows stars that are no emphasis: a wildcard's ending or bracket, or a table's note on significance.
 _AFTER_ONE_STAR = re.compile(r"[.,;:?=_]")
 _AFTER_STARS = re.compile(r"[/)\]}]|[pP] ?[<≤] ?0?[.,]\d+(?![\d*])")
+_STARRED_NOTE = re.compile(r"\* [pP] ?[<≤] ?0?[.,]\d+[,;. ]+\*\* ?[pP]\b")
 _WORD_CHARACTERS = 200  # looked at on each side of a backslash
 # A word whose backslashes aren't escapes: a Windows path, a regular expression or TeX.
 _UNESCAPED = re.compile(r"(?<!\\)(?:\\\\)*\\[^\W_]|\b[A-Za-z]:\\(?!\\)|(?<![\d\\])\\\.")
@@ -91,6 +92,12 @@ def _formula_on_lines(state: StateBlock, start: int, end: int, silent: bool) -> 
         token.content, token.markup = "\n".join(lines[1:-1]), "\n".join(lines)
         state.line = last + 1
     return True
+
+
+def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The first star of `* p < .05, ** p < .01` is no bullet."""
+    is_note = _STARRED_NOTE.match(state.src, state.bMarks[start] + state.tShift[start])
+    return not is_note and list_block(state, start, end, silent)
 
 
 def _render_formula(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:
@@ -160,6 +167,7 @@ def _as_written(state: StateInline, length: int, silent: bool) -> bool:
 _MARKDOWN = _Markdown("js-default", {"html": False}).disable(["image", "reference"])
 _MARKDOWN.core.ruler.push("attributes", _set_attributes)
 _MARKDOWN.block.ruler.before("fence", "formula", _formula_on_lines, {"alt": ["paragraph", "list", "blockquote"]})
+_MARKDOWN.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
 _MARKDOWN.inline.ruler.before("escape", "formula", _formula)
 _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
 _MARKDOWN.inline.ruler.at("escape", _escape)

@@ -62,6 +62,7 @@ def test_anything_else_stays_text(text):
         "COUNT(*) and then AVG(*)",
         "*.csv or *.txt, src/**/*.py or lib/**/*.js",
         "*p < .05; r = .42*",
+        "* p < .05, ** p < .01, *** p < .001",
         "**p < 0.01, r = .51**",
         "Either '*' or '*'.",
         r"C:\Users\me\.config, C:\_old\*.csv and ~\.ssh",
