@@ -1,6 +1,7 @@
 """A look-back answered straight from memory, with no model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from memoranda.assistant.context.fencing import Asker
 from memoranda.evidence.citation import Citation
@@ -21,27 +22,44 @@ def look_back(hits: Hits, earlier: Sequence[Turn], asker: Asker) -> tuple[str, l
     for number, hit in enumerate(hits, 1):
         quoted.setdefault(hit.session, []).append((number, hit))
 
-    parts = [f"From memory ({hits.reading}):" if hits.reading else "From memory:"]
+    parts = [f"From memory ({hits.reading}):"] if hits.reading and len(quoted) > 1 else []
     sources = []
     for session, numbered in quoted.items():
-        shown = numbered[: max(_QUOTES // len(quoted), 1)]
-        parts.append(_heading(sessions.get(session), [hit for _, hit in shown], asker))
-        for number, hit in shown:
-            quote = hit.text[:_QUOTE_CHARACTERS]
-            text = " ".join(without_markers(quote).split()) + ("…" if quote != hit.text else "")
-            caveat = f" ({hit.caveat})" if hit.caveat else ""
-            parts.append(f"> {asker.author(hit)}: {text} [M{number}]{caveat}")
-            sources.append(Citation(f"M{number}", f"memory:{hit.id}", hit.title, quote, verified=True, turn=hit.id))
+        spoken = [(number, hit) for number, hit in numbered if hit.role in ("user", "assistant")]  # not a tool's work
+        shown = (spoken or numbered)[: max(_QUOTES // len(quoted), 1)]
+        said = [hit for _, hit in shown]
+        parts += [_heading(sessions.get(session), said, asker), *_retold(said, asker)]
+        sources += [
+            Citation(f"M{number}", f"memory:{hit.id}", hit.title, hit.text[:_QUOTE_CHARACTERS], True, turn=hit.id)
+            for number, hit in shown
+        ]
     return "\n\n".join(parts), sources
 
 
 def _heading(session: Session | None, quoted: Sequence[Hit], asker: Asker) -> str:
-    if session is None:
-        return f"**{asker.date(quoted[0].at)}**"
+    at = session.started if session else quoted[0].at
+    date = asker.date(at, "%A %d %B %Y, %H:%M").replace(" 0", " ", asker.date(at, "%d").startswith("0"))
     said = {word for hit in quoted for word in content_words(f"{hit.speaker} {hit.text[:_QUOTE_CHARACTERS]}")}
-    only_repeats = said.issuperset(content_words(session.summary))
-    about = " ".join(without_markers(session.title if only_repeats else session.summary).split())
-    return f"**{asker.date(session.started)}**: {about}".removesuffix(": ")
+    about = (session.summary or session.title) if session else ""
+    if said.issuperset(content_words(about)):
+        return f"**{date}**"
+    return f"**{date}**: {' '.join(without_markers(about).split())}"
+
+
+def _retold(hits: Sequence[Hit], asker: Asker) -> Iterator[str]:
+    for lead, run in groupby(hits, lambda hit: _lead(hit, asker)):
+        yield f"{lead}:"
+        for hit in run:
+            text = " ".join(without_markers(hit.text[:_QUOTE_CHARACTERS]).split())
+            caveat = f" ({hit.caveat})" if hit.caveat else ""
+            yield f"> {text}{'…' * (len(hit.text) > _QUOTE_CHARACTERS)}{caveat}"
+
+
+def _lead(hit: Hit, asker: Asker) -> str:
+    """Only the asker is "you": a named speaker or another user keeps their name."""
+    verb = "asked" if hit.text.rstrip().endswith(("?", "？")) else "said"
+    author = asker.author(hit)
+    return {"user": f"You {verb}", "assistant": "I answered"}.get(author, f"From {author}")
 
 
 def _nothing(reading: str | None, earlier: Sequence[Turn]) -> str:

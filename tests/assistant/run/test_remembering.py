@@ -96,7 +96,7 @@ def test_the_embedded_model_looks_back_without_being_loaded(memory, scripted):
     assistant = scripted(embedded=True)
     result = assistant.ask("What did we discuss over the last week?")
     assert all(f"about {subject}" in result.answer for subject in ("glazes", "kilns", "clay"))
-    assert f"{at:%Y-%m-%d}" in result.answer
+    assert f"{at.day} {at:%B %Y}" in result.answer
     assert result.sources and all(source.verified for source in result.sources)
     assert not assistant.model.prepared
 
@@ -109,8 +109,9 @@ def test_a_look_back_shows_a_summary_only_where_it_adds_to_the_quotes(memory, sc
     memory.import_file(write_history(tmp_path / "pottery.jsonl", turns))
     summary = memory.session("pottery").summary
     assert ("Yes. The kiln shelf" if later else "assistant: Celadon won. Copper red failed.") in summary
-    heading = scripted(embedded=True).ask(LAST_TIME).answer.split("\n\n")[1]
-    assert heading.endswith(f"**: {summary if later else 'Which glaze did we pick?'}")
+    told = scripted(embedded=True).ask(LAST_TIME).answer
+    assert (summary in told) == bool(later)
+    assert "ou asked:\n\n> Which glaze did we pick?\n\nI answered:\n\n> Celadon won." in told
 
 
 def test_a_model_that_cannot_be_reached_still_looks_back(memory, scripted):

@@ -90,7 +90,8 @@ def show_step(screen: Screen, step: Step) -> None:
 
 
 def show_sources(sources: Sequence[Citation], answer: str) -> None:
-    """A memory's quote that stands in the answer isn't repeated."""
+    """What the answer itself quotes of a conversation isn't repeated."""
+    sources = [each for each in sources if not (each.of_conversation and each.verified) or each.marker in answer]
     if not sources:
         return
     out.text()
@@ -100,7 +101,11 @@ def show_sources(sources: Sequence[Citation], answer: str) -> None:
         remembered, quote = source.of_conversation, one_line(source.quote)
         verdict = (source.status, "green" if source.verified and not source.removed else "yellow")
         title = brief(source.title) or ("" if source.url else "No source that this run met")
-        place = one_line(source.url) + (f", page {source.page}" if source.page and not source.label else "")
+        if remembered:  # its title is only its first words, and its address an id
+            title = "Earlier conversation"
+        place = one_line("" if remembered else source.url) + (
+            f", page {source.page}" if source.page and not source.label else ""
+        )
         label = (f"{brief(source.label)}  " if source.label else "", "bold")
         out.text(verdict, "  ", label, title and f"{title}  ", (place, "dim"), lead=(marker.ljust(width), "cyan"))
         if quote and not (remembered and quote in said):
