@@ -53,6 +53,7 @@ class Assistant:
         session: The id of a session to continue or to create. The default is a new one.
         use_memory: If false, memory is neither read nor written.
         approve: Called with a tool's name and arguments when a call needs approval. Without it, such calls are denied.
+        offer_full_python: `approve` asks a person, so it may be offered code that would run outside the sandbox.
         trace: A file to which each request and reply is added, as JSON lines.
         guest: The person asking doesn't own this machine, so gets none of its files, private hosts or tools.
         **settings: Any setting, such as `max_steps=5`.
@@ -67,6 +68,7 @@ class Assistant:
         session: str | None = None,
         use_memory: bool = True,
         approve: Approve | None = None,
+        offer_full_python: bool = False,
         trace: Path | None = None,
         guest: bool = False,
         **settings: Any,
@@ -78,7 +80,7 @@ class Assistant:
         self.settings, self._guest = for_guests(settings_in_force) if guest else settings_in_force, guest
         self.model, self._summary_model = models_for(self.settings, model, "summary_model" in given, trace)
         self._check_model = self._summary_model
-        self._approve = approve
+        self._approve, self._offer_full_python = approve, offer_full_python and approve is not None and not guest
 
         self._owns_memory = use_memory and memory is None
         if self._owns_memory:
@@ -236,8 +238,8 @@ class Assistant:
         """Begins a run."""
         self._conversation.begin()
         lent = self.settings, self.model, self._conversation, self._toolsets, self._approve
-        keys = chosen_keys(self.memory, within)
-        return Setup(*lent, stop, self._sandbox.workspace, keys, self._guest, check_model=self._check_model)
+        setup = Setup(*lent, stop, self._sandbox.workspace, chosen_keys(self.memory, within), self._guest)
+        return replace(setup, offer_full_python=self._offer_full_python, check_model=self._check_model)
 
     def _recorded(
         self, events: Iterator[Event], stop: threading.Event | None, reflect: Callable[[], bool] = lambda: True

@@ -21,7 +21,7 @@ class ToolContext:
     few: bool  # the model is small, and would reach for a tool even where it has no use
     within: Sequence[str] = ()  # keys of the only documents to draw on: offer no tool that reaches anything else
     guest: bool = False  # the person asking doesn't own this machine: offer none of its files or tools
-    attended: bool = False  # someone can be asked to approve a call
+    offer_full_python: bool = False  # the machine's owner can be asked to let code out of the sandbox
     warnings: list[str] = field(default_factory=list)  # for the user, on tools that had to be left out
 
 

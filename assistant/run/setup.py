@@ -44,6 +44,7 @@ class Setup:
     workspace: Workspace
     within: Sequence[str] = ()  # keys of the only library documents to draw on
     guest: bool = False
+    offer_full_python: bool = False
     streaming: bool = False  # the answer is yielded as it is written
     now: datetime | None = None  # in the asker's zone, if that isn't this machine's
     model_tools: Callable[["Setup", "Run"], Iterable[Tool]] | None = None  # those that call the model themselves
@@ -76,8 +77,8 @@ class Setup:
 
     def lent(self, goal: str, sources: Sources, sandbox: Sandbox) -> ToolContext:
         characters, few = self.part_characters, not self.profile.many_tools
-        attended = self.approve is not None
-        return ToolContext(self.settings, goal, sources, sandbox, characters, few, self.within, self.guest, attended)
+        offer = self.offer_full_python
+        return ToolContext(self.settings, goal, sources, sandbox, characters, few, self.within, self.guest, offer)
 
     def spending(self, runs: int = 1) -> Spending:
         """Starts the clock, with the default time of so many `runs`."""

@@ -31,7 +31,7 @@ class BuiltinTools(Toolset):
         if allowed or workspace.shelf.own() or not (run.few or run.within):
             yield read_file(run.sources, allowed, run.goal, run.characters, workspace)
         at_hand = files_at_hand(workspace, run.goal, looks_back)
-        yield execute_python_code(run.sandbox, at_hand, may_ask=run.attended and not run.guest)
+        yield execute_python_code(run.sandbox, at_hand, may_ask=run.offer_full_python)
         if writes:
             yield write_file(workspace)
         if looks_back and not run.few and has_more_than_at_hand(workspace):

@@ -34,7 +34,9 @@ def test_only_code_that_the_subset_cannot_run_is_shown_and_runs_in_full_python(m
         "print(open('mean.txt').read(), len(depths))",
     ]
     asked = []
-    with Assistant(model=script(*codes), use_memory=False, approve=lambda _, args: not asked.append(args)) as assistant:
+    with Assistant(
+        model=script(*codes), use_memory=False, offer_full_python=True, approve=lambda _, args: not asked.append(args)
+    ) as assistant:
         result = assistant.ask("What is the mean depth?")
         assert assistant.variable("mean") == 52.5
     assert [args["code"] for args in asked] == codes[1:3]
@@ -45,12 +47,20 @@ def test_only_code_that_the_subset_cannot_run_is_shown_and_runs_in_full_python(m
 
 @pytest.mark.parametrize(
     "options",
-    [{"approve": lambda *_: False}, {"approve": None}, {"guest": True}, {"sandbox": "monty"}],
-    ids=["denied", "nobody_to_ask", "guest", "subset_chosen"],
+    [
+        {"approve": lambda *_: False},
+        {"approve": None},
+        {"guest": True},
+        {"sandbox": "monty"},
+        {"offer_full_python": False},
+    ],
+    ids=["denied", "nobody_to_ask", "guest", "subset_chosen", "yes_to_everything"],
 )
 def test_it_never_runs_without_the_owners_word(escape, tmp_path, options):
     with Assistant(
-        model=script(escape, escape), use_memory=False, **{"approve": lambda *_: True} | options
+        model=script(escape, escape),
+        use_memory=False,
+        **{"approve": lambda *_: True, "offer_full_python": True} | options,
     ) as assistant:
         assert not any(step.ok for step in assistant.ask("Go.").steps)
     assert not (tmp_path / "ran").exists()
@@ -58,7 +68,7 @@ def test_it_never_runs_without_the_owners_word(escape, tmp_path, options):
 
 def test_yes_does_not_let_code_out(escape, tmp_path):
     with Watcher(True, model=script(escape), use_memory=False).assistant as assistant:
-        assert assistant.ask("Go.").steps[0].status == "denied"
+        assert not assistant.ask("Go.").steps[0].ok
     assert not (tmp_path / "ran").exists()
 
 
@@ -66,7 +76,9 @@ def test_what_is_asked_about():
     late, asked = "class Depths(dict): pass", []
     beyond = ["def f():\n    yield 1", "import statistics\nstatistics.NormalDist()"]
     model = script("print(", "import no_such_package", "print(1 / 0)", "print(1)", *beyond, late, late)
-    with Assistant(model=model, use_memory=False, approve=lambda _, args: asked.append(args["code"])) as assistant:
+    with Assistant(
+        model=model, use_memory=False, offer_full_python=True, approve=lambda _, args: asked.append(args["code"])
+    ) as assistant:
         steps = assistant.ask("Go.").steps
     assert asked == [*beyond, late]
     assert "Not installed: no_such_package" in steps[1].output

@@ -56,7 +56,7 @@ class Watcher:
     def __init__(self, approve_all: bool, out_folder: Path | None = None, **options: Any) -> None:
         self._out_folder = out_folder
         approve = self._approve_most if approve_all else self._approve if can_ask() else None
-        self.assistant = Assistant(approve=approve, **options)
+        self.assistant = Assistant(approve=approve, offer_full_python=can_ask(), **options)
         self._spinner = Spinner("")
         self._answer: LiveAnswer | None = None
         self._screen = threading.Lock()  # the parts of a research ask for approval from their own threads
@@ -152,7 +152,8 @@ class Watcher:
                 return
             case Recalled(hits=hits, reading=reading):
                 err.row((f"Recalled {count(len(hits), 'memory', 'memories')}{f' ({reading})' * bool(reading)}", "dim"))
-                show_previews(err, [(f"M{number}", hit) for number, hit in enumerate(hits[:_PREVIEWS], 1)])
+                if not reading:  # the answer retells that period
+                    show_previews(err, [(f"M{number}", hit) for number, hit in enumerate(hits[:_PREVIEWS], 1)])
             case Waiting() if err.console.is_terminal:  # the spinner counts down
                 return
             case Notice(text=text, warning=warning):
@@ -204,7 +205,7 @@ class Watcher:
 
     def _approve_most(self, name: str, args: dict[str, Any]) -> bool:
         """--yes never lets code out of the sandbox: a page that the model has read could have written it."""
-        return "runs_in" not in args or (can_ask() and self._approve(name, args))
+        return "runs_in" not in args or self._approve(name, args)
 
     def _approve(self, name: str, args: dict[str, Any]) -> bool:
         with self.prompting():
