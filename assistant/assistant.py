@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, cast
 
+from memoranda.assistant.checking.check import check_draft
+from memoranda.assistant.checking.revisit import Revisited, RevisitResult, revisit
 from memoranda.assistant.citations.recheck import Recheck, recheck
 from memoranda.assistant.context.shelf import MemoryShelf
 from memoranda.assistant.events import Answered, Event, Notice, Result
@@ -18,7 +20,7 @@ from memoranda.assistant.research.research import Research
 from memoranda.assistant.research.stored import unfinished_session
 from memoranda.assistant.run.ask import ask
 from memoranda.assistant.run.attachments import TEXT_VARIABLE, check_attachments
-from memoranda.assistant.run.configure import for_guests, models_for, settings_for
+from memoranda.assistant.run.configure import for_guests, judge_for, models_for, settings_for
 from memoranda.assistant.run.conversation import Conversation, StoredConversation
 from memoranda.assistant.run.setup import Setup, chosen_keys
 from memoranda.assistant.run.spending import StoppedError
@@ -28,6 +30,7 @@ from memoranda.assistant.tables.tabulate import TableResult, Tabulation
 from memoranda.assistant.tables.tool import table_tools
 from memoranda.assistant.workspace import open_workspace
 from memoranda.errors import InputError
+from memoranda.evidence.claim import Claim
 from memoranda.files.file import File
 from memoranda.memory.journal import new_session_id
 from memoranda.memory.memory import Memory
@@ -79,7 +82,7 @@ class Assistant:
         settings_in_force = settings_for(memory, given | {"model": model} if isinstance(model, str) else given)
         self.settings, self._guest = for_guests(settings_in_force) if guest else settings_in_force, guest
         self.model, self._summary_model = models_for(self.settings, model, "summary_model" in given, trace)
-        self._check_model = self._summary_model
+        self._check_model = judge_for(self.settings, self._summary_model, trace)
         self._approve, self._offer_full_python = approve, offer_full_python and approve is not None and not guest
 
         self._owns_memory = use_memory and memory is None
@@ -104,11 +107,7 @@ class Assistant:
     def ask(self, question: str, **options: Any) -> Result:
         """The result of `stream`, once the exchange is stored and summarised."""
         options.setdefault("streaming", False)
-        events = self.stream(question, **options)
-        results = [event.result for event in events if isinstance(event, Answered)]
-        if not results:
-            raise StoppedError
-        return results[0]
+        return _result(self.stream(question, **options))
 
     def stream(
         self,
@@ -191,6 +190,29 @@ class Assistant:
         """The events of an evidence table of the papers with these keys or tags. `refresh` ignores remembered cells."""
         yield from self._recorded(Tabulation(self._setup(stop), columns, within, refresh).run(), stop, lambda: False)
 
+    def check(self, text: str, within: Sequence[str] | None = None, **options: Any) -> list[Claim]:
+        """The claims of `stream_check`."""
+        return _result(self.stream_check(text, within, **options)).claims
+
+    def stream_check(
+        self, text: str, within: Sequence[str] | None = None, *, stop: threading.Event | None = None, keep: bool = True
+    ) -> Generator[Event, None, None]:
+        """The events of checking a draft in plain text, Markdown or LaTeX against the library.
+
+        Args:
+            within: Keys or tags of the only documents to draw on.
+            keep: Store the verdicts, so that a sentence isn't judged again while it and its evidence stay the same.
+        """
+        yield from check_draft(self._setup(stop, within), text, keep)
+
+    def revisit(self, **options: Any) -> list[Revisited]:
+        """What `stream_revisit` finds."""
+        return cast(RevisitResult, _result(self.stream_revisit(**options))).revisited
+
+    def stream_revisit(self, *, stop: threading.Event | None = None) -> Generator[Event, None, None]:
+        """The events of weighing the papers that were added since the last time against the stored findings."""
+        yield from revisit(self._setup(stop))
+
     def recheck(self, session: str | None = None) -> list[Recheck]:
         """Whether the sources of a session, by default this one, still hold what was quoted, or are retracted."""
         if self.memory is None:
@@ -253,10 +275,17 @@ class Assistant:
                 yield Notice(str(stopped), warning=True)
                 return
             if isinstance(conversation, StoredConversation) and reflect():
-                yield from after_answer(conversation, self._summary_model)
+                yield from after_answer(conversation, self._summary_model, self._check_model)
             elif isinstance(conversation, StoredConversation):
                 yield from (Notice(warning, warning=True) for warning in conversation.journal.index())
                 conversation.journal.summarise(conversation.session)
+
+
+def _result(events: Iterator[Event]) -> Result:
+    results = [event.result for event in events if isinstance(event, Answered)]
+    if not results:
+        raise StoppedError
+    return results[0]
 
 
 def _checked(text: str, what: str) -> str:

@@ -3,28 +3,32 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from memoranda.documents.read import Page
 from memoranda.errors import MemorandaError
-from memoranda.evidence.citation import read_citations
+from memoranda.evidence.citation import RETRACTED
+from memoranda.evidence.claim import Verdict
 from memoranda.memory.citations.current import Current
 from memoranda.memory.facts import versions
 from memoranda.memory.facts.caveats import with_caveats
 from memoranda.memory.facts.claims import add_claims
+from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.record.facts import ProposedFact
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
+from memoranda.memory.record.verdicts import StoredVerdict
 from memoranda.memory.summaries import drop_removed_facts, long_term_summary, summarise
 from memoranda.memory.types import Entry, Fact, Mark, Turn
 from memoranda.memory.vectors.vector_store import VectorStore
+from memoranda.memory.verdicts import due
 from memoranda.text.clean import storable
 from memoranda.text.jsonable import strings_in
 from memoranda.text.words import content_words
 
-__all__ = ["ForgottenError", "Journal", "ProposedFact", "new_session_id"]
+__all__ = ["Flag", "ForgottenError", "Journal", "ProposedFact", "StoredVerdict", "new_session_id"]
 
 NOTES = "notes"  # the session of turns that were given none
 _EMBEDDED_AFTER_A_RUN = 300  # passages; the rest of a long source waits for later runs
@@ -36,6 +40,18 @@ def new_session_id() -> str:
 
 class ForgottenError(MemorandaError):
     """A write was refused, since it could have put back what was forgotten."""
+
+
+class Flag(NamedTuple):
+    """What `recheck` found of a stored source. With no caveat, it clears every one."""
+
+    source: str
+    caveat: str | None = None
+    status: str = ""  # for its citations
+    quotes: Sequence[str] = ()
+
+    def covers(self, cited: dict[str, Any]) -> bool:
+        return cited.get("stored") == self.source and (self.caveat is None or cited.get("quote") in self.quotes)
 
 
 class Store(Protocol):
@@ -139,16 +155,43 @@ class Journal:
                 tx.turns.append(tx.sessions.open(source, "source", title, url), drafts)
         return source
 
-    def flag_sources(self, flags: Sequence[tuple[str, str | None, Sequence[str]]]) -> None:
-        """Put each caveat on its source, and on the answers that cite these quotes from it. None clears every one."""
+    def flag_sources(self, flags: Sequence[Flag]) -> None:
+        """Put each caveat on its source, and on the answers and citations that have these quotes from it."""
         with self._record.write() as tx:
             answers = Current(tx).turns(tx.turns.with_detail("sources") if flags else [])
-            cited = [(answer.id, each) for answer in answers for each in read_citations(answer.details["sources"])]
-            for source, caveat, quotes in flags:
-                citing = [
-                    id for id, each in cited if each.stored == source and (caveat is None or each.quote in quotes)
-                ]
-                tx.turns.set_caveat([*tx.turns.keys(source), *citing], caveat)
+            for flag in flags:
+                tx.turns.set_caveat(tx.turns.keys(flag.source), flag.caveat)
+                for answer in answers:
+                    if cited := [each for each in answer.checked.get("sources", []) if flag.covers(each)]:
+                        for each in cited:
+                            each.update(caveat=flag.status, retracted=each.get("retracted") or flag.status == RETRACTED)
+                        [stored] = tx.turns.with_ids([answer.id])
+                        tx.turns.set_details(answer.id, {**stored.details, "sources": answer.details["sources"]})
+                        tx.turns.set_caveat([answer.id], flag.caveat)
+
+    def rivals(self) -> list[Fact]:
+        """The current facts that a new one could supersede."""
+        with self._record.read() as tx:
+            return tx.facts.current(cells=False)
+
+    def to_revisit(self) -> tuple[list[Fact], list[LibraryEntry]]:
+        """The findings, and the papers that have yet to be weighed against them."""
+        with self._record.read() as tx:
+            return Current(tx).facts(due.findings(tx)), due.unweighed(tx)
+
+    def verdicts(self, ids: Collection[str]) -> dict[str, StoredVerdict]:
+        with self._record.read() as tx:
+            return tx.verdicts.with_ids(ids)
+
+    def keep_verdicts(self, verdicts: Sequence[StoredVerdict]) -> None:
+        with self._record.write() as tx:
+            self.guard(tx, (work for each in verdicts for work in each.works))
+            tx.verdicts.put(verdicts)
+
+    def judge_finding(self, finding: Fact, verdict: Verdict) -> None:
+        with self._record.write() as tx:
+            tx.facts.set_verdict(finding.id, verdict)
+            drop_removed_facts(tx, finding.session)
 
     def unreflected(self, *, imported: bool = False) -> list[str]:
         """Chats with turns that no summary covers, latest first. With `imported`, that no model's summary covers."""

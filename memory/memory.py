@@ -313,7 +313,7 @@ class Memory:
     def correct_fact(self, id: str, text: str) -> Fact:
         """Supersede a fact with the user's own words, which are kept as a note. A pin moves to the correction."""
         with self.record.read() as tx:
-            old = versions.get_fact(tx, id)
+            versions.check_own(tx, old := versions.get_fact(tx, id))
         note = self.add(text)
         with self.record.write() as tx:
             return versions.correct(tx, old, note)

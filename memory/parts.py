@@ -23,9 +23,11 @@ from memoranda.memory.record import (
     tombstones,
     users,
     vectors,
+    verdicts,
     zotero,
 )
 from memoranda.memory.record.migrations import Change, Formats
+from memoranda.memory.verdicts.keeper import VerdictKeeper
 from memoranda.memory.zotero.seen import ZoteroKeeper
 
 
@@ -48,6 +50,7 @@ def formats() -> Formats:
             Change(cutting.FORMAT_3, lambda tx: tx.turns.recut_documents()),
             Change(tombstones.FORMAT_3),
             Change(facts.FORMAT_3),
+            Change(verdicts.FORMAT_3),
             Change(files.FORMAT_3),
             Change(zotero.FORMAT_3),
             Change(library.FORMAT_3, mend=index_names),
@@ -60,6 +63,7 @@ def formats() -> Formats:
 def keepers() -> list[Keeper]:
     return [
         fact_keeper.FactKeeper(),
+        VerdictKeeper(),
         FileKeeper(),
         BurialKeeper(),
         CardKeeper(),

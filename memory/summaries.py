@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
-from memoranda.evidence.citation import caveat_of, standing
+from memoranda.evidence.claim import FAILED
 from memoranda.memory.record.facts import CELL
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.sessions import TITLE_CHARACTERS
@@ -54,7 +54,7 @@ def summarise(tx: Transaction, session_id: str) -> None:
 
 
 def drop_removed_facts(tx: Transaction, session_id: str) -> None:
-    """The session's summary and title lose the sentences that give a fact which the user has removed."""
+    """The session's summary and title lose the sentences that give a removed fact, or a claim that failed."""
     _drop(tx, session_id, _removed_facts(tx, session_id))
 
 
@@ -76,6 +76,7 @@ def _removed_facts(tx: Transaction, session_id: str) -> Callable[[str], bool]:
         for fact, its in tx.facts.removed()
         if fact.session == session_id or not (its.history or "").startswith(CELL)
     }
+    removed |= {(claim, "", True) for claim in tx.facts.failed_in(session_id)}
     return lambda text: any(restates(text, fact, subject, on_topic=here) for fact, subject, here in removed)
 
 
@@ -91,7 +92,7 @@ def long_term_summary(tx: Transaction, budget: int, cited_now: Callable[[Sequenc
 
 def _fact_lines(tx: Transaction, cited_now: Callable[[Sequence[Fact]], list[Fact]]) -> Iterator[str]:
     for fact in tx.facts.current(cells=False):  # one table would fill the summary
-        if fact.kind == "preference" and fact.said_by != tx.user:
+        if fact.verdict in FAILED or (fact.kind == "preference" and fact.said_by != tx.user):
             continue
         kind = _KINDS.get((fact.kind, fact.by), fact.kind)
         whose = "" if fact.said_by == tx.user else f" from {fact.said_by or 'the owner'}, who is not this user"
@@ -99,7 +100,7 @@ def _fact_lines(tx: Transaction, cited_now: Callable[[Sequence[Fact]], list[Fact
         replaced = f" (History, no longer true, {_day(old.at)}: {old.text})" if old else ""
         [fact] = cited_now([fact])
         line = shortened(f"- {_day(fact.at)}, {kind}{whose}: {fact.text}{replaced}", 600)
-        yield " ".join(filter(None, [line, caveat_of(standing(fact.sources)) if fact.sources else None]))
+        yield " ".join(filter(None, [line, "(Unchecked.)" * (fact.verdict == "unchecked"), fact.caveat]))
 
 
 def _fitted(heading: str, lines: Iterator[str], budget: int) -> str:

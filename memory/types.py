@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypedDict, cast, get_args, get_origin
 
 from memoranda.errors import InputError
+from memoranda.evidence.claim import Verdict
 from memoranda.text.clean import storable
 
 # Only a chat counts as a session in "last time". A source is a page or file that a run read.
@@ -25,6 +26,7 @@ _LISTED_REASONS = 200
 class TurnDetails(TypedDict, total=False):
     steps: list[dict[str, Any]]
     sources: list[dict[str, Any]]  # its citations
+    claims: list[dict[str, Any]]  # the verdict on each sentence that cites something
     warnings: list[str]
     usage: dict[str, Any]
     uses: list[str]  # ids of the turns that its writer was shown
@@ -159,6 +161,8 @@ class Fact:
     by: str = "user"  # or "assistant", for a finding
     said_by: str | None = None
     sources: list[dict[str, Any]] = field(default_factory=list, hash=False)  # a finding's checked quotes
+    verdict: Verdict | None = None  # only a finding has one
+    caveat: str | None = None  # why a finding may no longer hold: a newer paper, or what became of its source
 
 
 @dataclass

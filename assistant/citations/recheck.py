@@ -12,8 +12,8 @@ from typing import Literal
 from memoranda.documents.read import Page
 from memoranda.errors import InputError, MemorandaError, ToolError
 from memoranda.evidence.check.quotes import CitedText
-from memoranda.evidence.citation import REMOVED, Citation, read_citations
-from memoranda.memory.journal import Journal
+from memoranda.evidence.citation import CHANGED, REMOVED, RETRACTED, Citation, read_citations
+from memoranda.memory.journal import Flag, Journal
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.scholarly.scholar import Scholar, ScholarlyError
@@ -172,11 +172,11 @@ def _flag(journal: Journal, sources: Sequence[_CitedSource], results: dict[str, 
         for stored, checked in versions.items():
             if checked[0].retracted:
                 caveat = f"Retracted: on {today}, {source.url} was listed as retracted or withdrawn."
-                flags.append((2, stored, caveat, [each.quote for each in checked]))
+                flags.append(Flag(stored, caveat, RETRACTED, [each.quote for each in checked]))
             elif gone := [each.quote for each in checked if each.status == "changed"]:
                 caveat = f"Source changed: on {today}, {source.url} no longer held what was quoted from it."
-                flags.append((1, stored, caveat, gone))
+                flags.append(Flag(stored, caveat, CHANGED, gone))
             elif not source.doubtful and all(each.status == "present" for each in checked):
-                flags.append((0, stored, "", []))
+                flags.append(Flag(stored))
     # The gravest last, since an answer may cite every kind.
-    journal.flag_sources([(stored, caveat or None, quotes) for _, stored, caveat, quotes in sorted(flags)])
+    journal.flag_sources(sorted(flags, key=lambda flag: ["", CHANGED, RETRACTED].index(flag.status)))

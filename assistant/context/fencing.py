@@ -11,7 +11,7 @@ from memoranda.text.tokens import clip_tokens, count_tokens
 
 # Our own tag, and the control tokens of chat templates, such as <|im_end|>.
 _DELIMITER = re.compile(r"<(?=[\s/]*+quoted|\|)", re.IGNORECASE)
-_LABEL_CHARACTERS = 200
+_LABEL_CHARACTERS, _CAVEAT_CHARACTERS = 200, 700
 _CUT = " […cut]"
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -43,7 +43,9 @@ class Asker:
 def quote(text: str, budget: int | None = None, /, **labels: object) -> str:
     """`text` in a <quoted> element, cut to `budget` tokens. Empty labels are left out."""
     attributes = "".join(
-        f" {name}={_as_json(str(value)[:_LABEL_CHARACTERS])}" for name, value in labels.items() if value
+        f" {name}={_as_json(str(value)[: _CAVEAT_CHARACTERS if name == 'caveat' else _LABEL_CHARACTERS])}"
+        for name, value in labels.items()
+        if value
     )
     body = defuse(text) if budget is None else shorten(defuse(text), budget)
     return f"<quoted{defuse(attributes)}>\n{body}\n</quoted>"

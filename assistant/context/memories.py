@@ -13,12 +13,14 @@ from memoranda.documents.document import Page
 from memoranda.errors import InputError
 from memoranda.evidence.check.quotes import CitedText
 from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import failure_caveat, without_failed
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Hit, Hits
 from memoranda.text.tokens import count_tokens
 
 _TEXT_SHARE = 0.6  # of a budget; the rest goes to dates, authors and tags
 _MOST_HITS = 40  # on a topic; more short ones would be mostly labels
+_LEFT_OUT = "(A sentence that failed its check is left out.)"
 _ALL_HITS, _ALL_TOKENS = 300, 60_000  # the most that the model can page through
 
 
@@ -70,7 +72,8 @@ class ShownMemories:
         asked = replace(asked, url=f"memory:{hit.id}", title=hit.title, turn=hit.id)
         if self.memory and hit.id not in self._turns:
             with suppress(InputError):  # forgotten meanwhile
-                self._turns[hit.id] = _as_read(self.memory.turn(hit.id).text, hit)
+                turn = self.memory.turn(hit.id)
+                self._turns[hit.id] = _as_read(without_failed(turn.text, turn.details.get("claims")), hit)
         tried = (text.checked(asked) for text in [*self._turns.get(hit.id, ()), *_as_read(hit_text(hit), hit)])
         return next((found for found in tried if found.stands), replace(asked, page=hit.page))
 
@@ -80,11 +83,21 @@ class ShownMemories:
         within = list(within or self.papers.within) or None
         recall = partial(self.memory.recall, query, tokens, self.asker.now, within=within, **options)
         found = recall(current_session=self.session)
+        found[:] = map(self._believable, found)
         if found.lookback or within or not self.folded:
             return found
         # Recall leaves out the current session, but what was folded away can be reached in no other way.
         everywhere = recall()
-        return with_hits(found, [*(hit for hit in everywhere if hit.id in self.folded), *found])
+        return with_hits(found, [*(self._believable(hit) for hit in everywhere if hit.id in self.folded), *found])
+
+    def _believable(self, hit: Hit) -> Hit:
+        """What failed its check isn't shown again, or a later answer could quote it and be supported."""
+        if self.memory and hit.role == "assistant" and hit.caveat:
+            with suppress(InputError):  # forgotten meanwhile
+                claims = self.memory.turn(hit.id).details.get("claims")
+                if (text := without_failed(hit.text, claims, _LEFT_OUT)) != hit.text:
+                    return replace(hit, text=text, caveat=hit.caveat.replace(failure_caveat(claims) or "", "") or None)
+        return hit
 
 
 def _as_read(text: str, hit: Hit) -> list[CitedText]:

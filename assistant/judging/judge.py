@@ -39,7 +39,7 @@ class Judge:
         return claims if self.one_at_a_time else min(claims, 1)
 
     def judged(self, claims: Sequence[Claim]) -> Generator[Event, None, list[Claim]]:
-        """Each with its verdict and reason. Call `check` on them first: what has failed there stays so."""
+        """Each with its verdict and reason. Call `check` on them first: one that has a verdict keeps it."""
         cases = [Case.of(claim) for claim in claims if _by_code(claim) is None]
         due = [case for case in dict.fromkeys(cases) if case not in self._rulings]
         if self.one_at_a_time:
@@ -91,7 +91,7 @@ class Judge:
 
 def _by_code(claim: Claim) -> Ruling | None:
     """For a claim that a judge has nothing to add to."""
-    if claim.failed:
+    if claim.verdict != "unchecked":
         return Ruling(claim.verdict, claim.reason)
     if claim.from_a_figure:
         return Ruling("unchecked", f"it was {FROM_A_FIGURE}")

@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -14,8 +15,11 @@ from pydantic import Field
 from memoranda.assistant.context.fencing import author_of, date_of, quote
 from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.decision import TEXT, MistakeError, Shape, object_of, read_reply, validate
-from memoranda.assistant.events import Notice, Waiting
+from memoranda.assistant.events import Event, Notice, Waiting, drained
+from memoranda.assistant.judging.findings import weighed
+from memoranda.assistant.judging.judge import Judge
 from memoranda.assistant.models.protocol import Message, Model, Reply, Request, Wait, stream_of
+from memoranda.assistant.run.configure import judge_for
 from memoranda.assistant.run.conversation import StoredConversation
 from memoranda.errors import MemorandaError, ModelError
 from memoranda.memory.facts.repeats import own_words
@@ -71,31 +75,26 @@ def in_progress(session: str) -> Iterator[None]:
                 del _running[session]
 
 
-def after_answer(conversation: StoredConversation, model: Model) -> Iterator[Notice]:
+def after_answer(conversation: StoredConversation, model: Model, judge: Model) -> Iterator[Event]:
     """Embeds what is new, and reflects on this session and on one that an earlier run left undone."""
     memory, journal = conversation.memory, conversation.journal
     try:
         yield from (Notice(warning, warning=True) for warning in journal.index())
-        yield from _reflecting(memory, model, conversation.session)
+        yield from _reflecting(memory, model, judge, conversation.session)
         if undone := [other for other in journal.unreflected() if other not in _running]:
             # At random, so that a session which the model always refuses can't hold up the rest.
             with in_progress(other := random.choice(undone)):
-                yield from _reflecting(memory, model, other)
+                yield from _reflecting(memory, model, judge, other)
     except MemorandaError as error:
         yield Notice(f"The exchange is stored, but a summary must wait for a later run: {error}")
 
 
 def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
     """Covers as many of the session's fresh turns as one request holds. Returns the new facts."""
-    waits = _reflecting(memory, model, session)
-    while True:
-        try:
-            next(waits)
-        except StopIteration as end:
-            return list(end.value)
+    return drained(_reflecting(memory, model, judge_for(memory.settings, model, None), session))
 
 
-def _reflecting(memory: Memory, model: Model, session: str) -> Generator[Waiting, None, list[Fact]]:
+def _reflecting(memory: Memory, model: Model, judge: Model, session: str) -> Generator[Event, None, list[Fact]]:
     """Leaves the session to a run, in any process, that is reflecting on it, or will once it has answered."""
     journal, at_once = Journal(memory), threading.Event()
     at_once.set()
@@ -109,12 +108,12 @@ def _reflecting(memory: Memory, model: Model, session: str) -> Generator[Waiting
             if not any(map(is_evidence, turns)):
                 journal.summarise(session)
                 return []
-        return (yield from _reflecting_on(memory, journal, model, session, turns))
+        return (yield from _reflecting_on(memory, journal, model, judge, session, turns))
 
 
 def _reflecting_on(
-    memory: Memory, journal: Journal, model: Model, session: str, turns: Sequence[Turn]
-) -> Generator[Waiting, None, list[Fact]]:
+    memory: Memory, journal: Journal, model: Model, judge: Model, session: str, turns: Sequence[Turn]
+) -> Generator[Event, None, list[Fact]]:
     budget = request_budget(memory)
     said, through = _transcript(turns, budget)
     known = _related([fact for fact in memory.facts() if fact.said_by == through.said_by], said)
@@ -135,7 +134,8 @@ def _reflecting_on(
         found = read_reply(reply, _Reflection)
     except MistakeError as mistake:
         raise ModelError(f"The reply of {model.name} can't be used, since {mistake}.") from None
-    claims = list(_claims(found.facts, known))
+    asked = Judge(judge, lambda request: _reply(judge, replace(request, seconds=judge.profile.seconds)))
+    claims = yield from weighed(asked, list(_claims(found.facts, known)), turns, journal.rivals())
     return journal.reflect(session, through=through.id, summary=found.summary, title=found.title or None, claims=claims)
 
 

@@ -39,3 +39,10 @@ def models_for(
     if trace:
         return TracedModel(model, Path(trace), settings), TracedModel(summariser, Path(trace), settings)
     return model, summariser
+
+
+def judge_for(settings: Settings, summariser: Model, trace: Path | None) -> Model:
+    if settings.check_model is None:
+        return summariser
+    model = load_model(settings.check_model, settings)
+    return TracedModel(model, Path(trace), settings) if trace else model

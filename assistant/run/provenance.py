@@ -56,7 +56,7 @@ class Provenance:
 
     def progress(self, asked: Turn) -> dict[str, Any]:
         """The steps so far, with all that they may repeat."""
-        return {"steps": self.steps, **self.details(asked)} if self.steps else {}
+        return {"steps": self.steps, **self.details(asked)} if self.steps or self._stored else {}
 
 
 def _keep(conversation: Conversation, papers: Papers, stored: dict[str, str | None], source: SourceText) -> None:

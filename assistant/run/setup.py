@@ -58,11 +58,12 @@ class Setup:
     def dialect(self) -> type[Dialect]:
         if not self.profile.follows_rules:
             return CompactDialect
-        return NativeDialect if self.settings.tool_calling == "native" else Dialect
+        return NativeDialect if self.settings.tool_calling == "native" and not self.profile.in_process else Dialect
 
     @property
     def context_tokens(self) -> int:
-        return self.settings.context_tokens or self.dialect.budgets.total
+        total = self.dialect.budgets.total
+        return self.settings.context_tokens or min(total, self.profile.context_tokens or total)
 
     @property
     def part_characters(self) -> int:

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from memoranda.evidence.citation import LIBRARY, Citation, caveat_of, read_citations, standing
+from memoranda.evidence.claim import failure_caveat
 from memoranda.memory.library.card import cards_named, work_of
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.types import Fact, Hit, Turn
+from memoranda.text.clean import shortened
 from memoranda.text.jsonable import plain
+
+_QUOTE_CHARACTERS = 300
 
 
 def address_of(entry: LibraryEntry) -> str:
@@ -59,13 +64,33 @@ class Current:
         return [self._turn(turn) for turn in turns]
 
     def facts(self, facts: Sequence[Fact]) -> list[Fact]:
-        return [self._fact(fact) if fact.sources else fact for fact in facts]
+        return [self._fact(fact) if fact.sources or fact.verdict else fact for fact in facts]
 
     def hits(self, hits: Sequence[Hit]) -> list[Hit]:
         """An answer is recalled without its citations, so what they say against it goes into its caveat."""
-        answers = self.turns(self._tx.turns.with_ids({hit.id for hit in hits if hit.role == "assistant"}))
-        caveats = {turn.id: caveat_of(standing(turn.details.get("sources"))) for turn in answers}
-        return [replace(hit, caveat=" ".join(filter(None, [hit.caveat, caveats.get(hit.id)])) or None) for hit in hits]
+        answers = self._tx.turns.with_ids({hit.id for hit in hits if hit.role == "assistant"})
+        caveats = {
+            turn.id: _joined(self._doubts(turn), caveat_of(map(self.citation, standing(turn.details.get("sources")))))
+            for turn in answers
+        }
+        return [replace(hit, caveat=_joined(hit.caveat, caveats.get(hit.id))) for hit in hits]
+
+    def _doubts(self, answer: Turn) -> str | None:
+        """What the judge has against it."""
+        return _joined(failure_caveat(answer.details.get("claims")), *self._against.get(answer.id, ()))
+
+    @cached_property
+    def _against(self) -> dict[str, list[str]]:
+        """What has come out against each finding since it was stored, by its id and by its turn's."""
+        found: dict[str, list[str]] = {}
+        for fact, turn, each in self._tx.verdicts.against_findings():
+            if entry := next(filter(None, map(self.work, each.works)), None):
+                said = f"{entry.cite(each.page)}: “{shortened(each.quote, _QUOTE_CHARACTERS)}”"
+                found.setdefault(fact, []).append(f"Contradicted by {said}")
+                found.setdefault(turn, []).append(f"Contradicted by {said}, against “{each.claim}”")
+        for failed in self._tx.facts.failed():
+            found.setdefault(failed.turn, []).append(f"Failed its check, so not to be believed: “{failed.text}”")
+        return found
 
     def _turn(self, turn: Turn) -> Turn:
         now: dict[str, Any] = {}
@@ -75,6 +100,8 @@ class Current:
             now["within"] = [
                 next((card.key for card in cards_named(self._tx, f"key:{key.casefold()}")), key) for key in keys
             ]
+        if turn.role == "assistant" and (doubts := self._doubts(turn)):
+            turn = replace(turn, caveat=_joined(turn.caveat, doubts))
         return replace(turn, details=turn.details | now) if now else turn  # type: ignore[arg-type]
 
     def _fact(self, fact: Fact) -> Fact:
@@ -83,7 +110,8 @@ class Current:
         for old, new in zip(read_citations(fact.sources[:1]), read_citations(sources[:1]), strict=True):
             if old.reference and new.reference and text.startswith(f"{old.reference.label}, "):
                 text = new.reference.label + text.removeprefix(old.reference.label)
-        return replace(fact, text=text, sources=sources)
+        caveat = _joined(*self._against.get(fact.id, ()), caveat_of(standing(sources)) if sources else None)
+        return replace(fact, text=text, sources=sources, caveat=caveat)
 
     def _sources(self, stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """What points to no work stays as it was stored, whatever its shape."""
@@ -92,3 +120,7 @@ class Current:
             read = read_citations([each]) if each.get("work") else []
             now.append(plain(self.citation(read[0])) if read else each)
         return now
+
+
+def _joined(*notes: str | None) -> str | None:
+    return " ".join(dict.fromkeys(filter(None, notes))) or None

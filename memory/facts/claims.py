@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
+from memoranda.evidence.claim import FAILED, without_failed
 from memoranda.memory.facts.removal import is_withdrawn
 from memoranda.memory.facts.repeats import own_words
 from memoranda.memory.facts.versions import place
@@ -34,6 +35,10 @@ def _supports(tx: Transaction, turn: Turn, claim: ProposedFact) -> bool:
     if turn.role == "user":
         return True
     if turn.role != "assistant" or claim.kind in ("preference", "decision"):
+        return False
+    if claim.verdict in FAILED or not contains_quote(
+        without_failed(turn.text, turn.details.get("claims")), claim.quote
+    ):
         return False
     # An answer may be passing on what it recalled or read. That is not new evidence.
     if not statement(claim.quote).terms & statement(own_words(turn)).terms:

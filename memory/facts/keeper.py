@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from memoranda.evidence.claim import Verdict
 from memoranda.memory.facts.removal import drop_from_summaries
 from memoranda.memory.facts.repeats import repeats
 from memoranda.memory.facts.versions import pin, place
@@ -26,6 +27,7 @@ class FactLine(BaseModel):
     current: bool = True
     removed: bool = False
     whose: str | None = None
+    verdict: Verdict | None = None
 
 
 class FactKeeper(Keeper):
@@ -55,7 +57,7 @@ def mend(tx: Transaction) -> None:
 
 
 def _restore(tx: Transaction, line: FactLine) -> None:
-    claim = ProposedFact(line.kind, line.subject, line.claim, line.quote)
+    claim = ProposedFact(line.kind, line.subject, line.claim, line.quote, verdict=line.verdict or "unchecked")
     if line.history:
         # What is current here was said since the export, or is its own current version.
         current = line.current and not line.removed and tx.facts.current_version(line.history) in (None, line.version)

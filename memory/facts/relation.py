@@ -1,7 +1,7 @@
-"""How a new claim stands to a known fact. The model proposes; this decides.
+"""How a new claim stands to a known fact. The judge decides whether both can be true.
 
-In doubt the two stand side by side, each with its date: a fact that is wrongly retired does more harm than one that
-is wrongly kept.
+Where no judge could be asked, as on the import of an old export, their words decide. In doubt the two then stand side
+by side, each with its date: a fact that is wrongly retired does more harm than one that is wrongly kept.
 """
 
 import re
@@ -22,6 +22,20 @@ _ADDITION = re.compile(r"\b(?:also|as well|too|another|auch|aussi|tambiÃ©n|tambÃ
 
 
 def relation(claim: ProposedFact, known: Fact, *, said_together: bool = False, said_before: bool = False) -> Relation:
+    by_words, clash = _by_words(claim, known, said_together, said_before), claim.clashes.get(known.text)
+    if clash is None:
+        return by_words
+    return "contradicts" if clash else "repeats" if by_words == "repeats" else "apart"
+
+
+def could_clash(claim: ProposedFact, known: Fact) -> bool:
+    """Whether it is worth asking the judge."""
+    if "question" in (claim.kind, known.kind) or claim.text == known.text:
+        return False
+    return claim.replaces == known.id or claim.subject.lower() == known.subject or _on_one_matter(claim, known)
+
+
+def _by_words(claim: ProposedFact, known: Fact, said_together: bool, said_before: bool) -> Relation:
     new, old = statement(claim.text), statement(known.text)
     named, same_subject = claim.replaces == known.id, claim.subject == known.subject
     if not same_subject and not _on_one_matter(claim, known):

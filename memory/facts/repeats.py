@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from memoranda.evidence.claim import without_failed
 from memoranda.memory.types import Turn
 from memoranda.text.statements import Statement, statement
 from memoranda.text.words import sentences
@@ -34,13 +35,14 @@ def repeats(answer: str, question: str, shown: Iterable[str]) -> tuple[list[Span
 
 
 def own_words(turn: Turn) -> str:
-    """The turn without its repeats."""
+    """The turn without its repeats, and without the claims that failed their check."""
     parts, start = [], 0
     for span in turn.checked.get("repeats", []):
         if len(span) == 2 and start <= span[0] <= span[1]:
             parts.append(turn.text[start : span[0]])
             start = span[1]
-    return re.sub(r"(?:\[…\]\s*)+", "[…] ", "[…]".join([*parts, turn.text[start:]])).strip() if parts else turn.text
+    own = without_failed("[…]".join([*parts, turn.text[start:]]), turn.details.get("claims"))
+    return re.sub(r"(?:\[…\]\s*)+", "[…] ", own).strip() if own != turn.text else own
 
 
 def _rewords(new: Statement, old: Statement, asked: frozenset[str]) -> bool:

@@ -29,7 +29,8 @@ def place(tx: Transaction, turn: Turn, claim: ProposedFact, *, by_subject: bool 
     removal.revive(tx, turn, claim, turn.said_by)
     rivals = tx.facts.current(claim.subject if by_subject else None, cells=False)
     rivals = [rival for rival in rivals if rival.said_by == turn.said_by]  # one person's word retires no other's
-    for rival in sorted(rivals, key=lambda rival: (rival.id != claim.replaces, rival.subject != claim.subject)):
+    rivals.sort(key=lambda it: (not claim.clashes.get(it.text), it.id != claim.replaces, it.subject != claim.subject))
+    for rival in rivals:
         together, before = rival.turn == turn.id, bool(turn.at and rival.at and turn.at < rival.at)
         named = replace(claim, replaces=rival.id) if by_subject and not together else claim
         match relation(named, rival, said_together=together, said_before=before):
@@ -52,7 +53,7 @@ def place_cell(tx: Transaction, turn: Turn, claim: ProposedFact, cell: str) -> N
 
 def correct(tx: Transaction, old: Fact, note: Turn) -> Fact:
     """Make the text of a note the current version of `old`. It stays the fact of whoever said it."""
-    _check_own(tx, old)
+    check_own(tx, old)
     claim = ProposedFact("fact" if old.kind == "question" else old.kind, old.subject, note.text, note.text)
     current = next((fact for fact in tx.facts.history(old.id) if fact.current), old)
     whose = None if note.said_by == old.said_by else old.said_by or ""
@@ -67,18 +68,18 @@ def correct(tx: Transaction, old: Fact, note: Turn) -> Fact:
 
 def pin(tx: Transaction, fact: Fact, pinned: bool) -> None:
     """Without its pin, a version gives way to the one that would have replaced it."""
-    _check_own(tx, fact)
+    check_own(tx, fact)
     if pinned or fact.pinned:
         versions = (replace(version, pinned=False) for version in tx.facts.history(fact.id))
         tx.facts.make_current(fact.id if pinned else max(versions, key=_precedence).id, pinned=pinned)
 
 
 def remove(tx: Transaction, fact: Fact) -> None:
-    _check_own(tx, fact)
+    check_own(tx, fact)
     removal.remove(tx, fact)
 
 
-def _check_own(tx: Transaction, fact: Fact) -> None:
+def check_own(tx: Transaction, fact: Fact) -> None:
     if tx.user and fact.kind == "preference" and fact.said_by != tx.user:
         raise InputError("That preference is someone else's. Only they, or the owner of this memory, can change it.")
 

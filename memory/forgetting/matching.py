@@ -28,7 +28,9 @@ _MARKS = re.compile(
 _BARS = re.compile(r"(?<!\\)\|(?:[-|: ]*-[-|: ]*\|)?")  # of a table's cells, and its rule
 _EMPHASIS = re.compile(r"(\*{1,3}|`)(\w[^*`]+)\1")
 _GAP = re.compile(r"((?<=[^ -])[ -]+(?=[^ -]))")
-_OUR_ID = re.compile(r"(?:(?:source|session|\d{8})-|f)?[0-9a-f]{8,}|notes")
+_OUR_ID = re.compile(
+    r"(?:(?:source|session|\d{8})-|f)?[0-9a-f]{8,}|notes|(?:notes-)?document-[0-9a-f]{16}(?:-\d+)?|notes-zotero"
+)
 _OPAQUE = re.compile(r"[0-9a-f]{8,}|[A-Za-z0-9+/=]{100,}")  # a hash, or an image
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 

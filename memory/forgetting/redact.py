@@ -13,7 +13,7 @@ Holds = Callable[[str], bool]
 
 GONE = "[forgotten]"
 # Keys whose values are ids or data, not prose.
-_NAMES = {"uses", "read", "opened", "stored", "work", "turn", "sha256", "images"}
+_NAMES = {"uses", "read", "opened", "stored", "work", "turn", "sha256", "images", "origin"}
 _OF_A_CLAIM = {"text", "verdict", "reason"}
 _VERDICTS = ("supported", "contradicted", "unsupported", "unchecked")
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from memoranda.evidence.claim import FAILED, Verdict, failed_claims, markers_behind, read_claims
 from memoranda.memory.record.sql import Row, Table
 from memoranda.memory.record.turns import Turns, said_at
 from memoranda.memory.types import Fact, FactKind, Turn
@@ -25,6 +26,7 @@ FORMAT_2 = """
 FORMAT_3 = """
     ALTER TABLE facts ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;  -- kept to mark its turn, and for nothing else
     ALTER TABLE facts ADD COLUMN whose TEXT;  -- if not the speaker's, as after a correction; '' is the owner
+    ALTER TABLE facts ADD COLUMN verdict TEXT NOT NULL DEFAULT 'unchecked';  -- of a finding
 """
 
 CELL = "cell-"  # begins the history of a cell of an evidence table
@@ -50,6 +52,9 @@ class ProposedFact:
     text: str
     quote: str
     replaces: str | None = None  # the id of a fact
+    verdict: Verdict = "unchecked"  # if it is a finding
+    # By a known fact's text, whether the judge ruled that the two can't both be true.
+    clashes: Mapping[str, bool] = field(default_factory=dict, hash=False)
 
 
 class Standing(NamedTuple):
@@ -139,11 +144,12 @@ class Facts(Table):
         history, version, *rest = standing or Standing()
         added = self.sql.run(
             """INSERT INTO facts (
-                   project, id, turn, kind, subject, text, quote, history, version, current, pinned, removed, whose
-               ) SELECT project, ?, key, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM turns WHERE project = ? AND id = ?
+                   project, id, turn, kind, subject, text, quote, verdict,
+                   history, version, current, pinned, removed, whose
+               ) SELECT project, ?, key, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM turns WHERE project = ? AND id = ?
                AND NOT EXISTS (SELECT 1 FROM forgotten WHERE project = turns.project AND id = ?)
                ON CONFLICT DO NOTHING""",
-            *(new, claim.kind, claim.subject, claim.text, claim.quote, history or new, version or new),
+            *(new, claim.kind, claim.subject, claim.text, claim.quote, claim.verdict, history or new, version or new),
             *(*rest, self.project, turn_id, new),
         )
         return new if added else None
@@ -153,6 +159,23 @@ class Facts(Table):
         which = {"project": self.project, "id": id}
         self.sql.run(f"{change} current = 1 AND history = {_ITS.format('history')}", current=0, pinned=0, **which)
         self.sql.run(f"{change} version = {_ITS.format('version')}", current=1, pinned=int(pinned), **which)
+
+    def set_verdict(self, id: str, verdict: Verdict) -> None:
+        query = f"UPDATE facts SET verdict = :verdict WHERE project = :project AND version = {_ITS.format('version')}"
+        self.sql.run(query, verdict=verdict, project=self.project, id=id)
+
+    def failed(self) -> list[Fact]:
+        """Every saying of the findings that were stored unchecked, and then failed their check."""
+        return [_as_fact(row) for row in self._rows("AND verdict IN :failed", failed=FAILED)]
+
+    def failed_in(self, session: str) -> list[str]:
+        """The words of its answers' claims, and of its findings, that failed their check."""
+        query = """SELECT details FROM turns JOIN sessions ON sessions.key = turns.session
+                   WHERE sessions.project = ? AND sessions.id = ? AND role = 'assistant' AND details LIKE ?"""
+        details = map(json.loads, self.sql.column(query, self.project, session, '%"claims"%'))
+        claims = [claim.bare for each in details for claim in failed_claims(each.get("claims"))]
+        findings = self._rows("AND sessions.id = :session AND verdict IN :failed", session=session, failed=FAILED)
+        return claims + [row["text"] for row in findings]
 
     def mark_removed(self, ids: Collection[str]) -> None:
         query = "UPDATE facts SET removed = 1, current = 0, pinned = 0 WHERE project = ? AND id IN ?"
@@ -223,12 +246,18 @@ def _caveat(given: list[_Outdated]) -> str:
 def _as_fact(row: Row) -> Fact:
     said = (row["id"], row["kind"], row["subject"], row["text"], row["quote"], row["turn_id"], row["session"])
     fact = Fact(*said, said_at(row), bool(row["pinned"]), bool(row["current"]), row["role"], row["said_by"])
-    return replace(fact, sources=_checked_quotes(json.loads(row["details"]))) if row["details"] else fact
+    if fact.by != "assistant":
+        return fact
+    sources = _checked_quotes(json.loads(row["details"] or "{}"), fact.quote)
+    return replace(fact, sources=sources, verdict=row["verdict"] if fact.kind == "fact" else None)
 
 
-def _checked_quotes(details: Any) -> list[dict[str, Any]]:
+def _checked_quotes(details: Any, quote: str) -> list[dict[str, Any]]:
+    """Those of the sentence that it quotes, if that has any; or else all of the answer's."""
     cited = Turn("", "", "", "", "", None, details=details).checked.get("sources", [])
-    return [each for each in cited if each.get("verified") or each.get("figure")]
+    cited = [each for each in cited if each.get("verified") or each.get("figure")]
+    markers = markers_behind(quote, read_claims(details.get("claims"))) if len(cited) > 1 else []
+    return [each for each in cited if each.get("marker") in markers] or cited
 
 
 def _as_standing(row: Row) -> Standing:

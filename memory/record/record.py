@@ -19,6 +19,7 @@ from memoranda.memory.record import (
     turns,
     users,
     vectors,
+    verdicts,
     zotero,
 )
 from memoranda.memory.record.sql import Database, Sql
@@ -36,6 +37,7 @@ class Transaction:
         self.keywords = postings.keywords_of(sql, project)
         self.vectors = vectors.StoredVectors(sql, project, user)
         self.facts = facts.Facts(sql, project, user)
+        self.verdicts = verdicts.Verdicts(sql, project, user)
         self.files = files.StoredFiles(sql, project, user)
         self.library = library.Cards(sql, project, user)
         self.absent = library.AbsentCards(sql, project, user)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from memoranda.evidence.claim import SIGNS, read_claims
 from memoranda.memory.citations.current import Current
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.tombstones import summary_id
@@ -31,6 +32,12 @@ def _write_session(folder: Path, project: str, session: Session, said: Sequence[
         text = f"{turn.heading}\n\n{turn.text}" if turn.heading else turn.text
         blocks.append(f"## {literal(turn.speaker)}{f' ({literal(turn.said_by)})' if turn.said_by else ''}, {when}")
         blocks.append(inert(text) if turn.role in ("user", "assistant") else fenced(text))
+        if claims := read_claims(turn.details.get("claims")):
+            blocks.append(
+                "\n".join(f"- {SIGNS[each.verdict]} {literal(f'{each.text} ({each.status})')}" for each in claims)
+            )
+        if turn.caveat:
+            blocks.append(f"Caveat: {literal(turn.caveat)}")
         for name in ("steps", "sources"):
             if found := turn.details.get(name):
                 blocks += [f"{name.title()}:", fenced(json.dumps(found, ensure_ascii=False, indent=2), "json")]

@@ -8,6 +8,7 @@ import typer
 from memoranda.assistant.frontends.cli.commands import (
     ask,
     chat,
+    check,
     facts,
     files,
     forget,
@@ -31,6 +32,8 @@ for command in (
     chat.chat,
     research.research,
     research.recheck,
+    check.check,
+    check.revisit,
     tabulate.tabulate,
     recall.recall,
     recall.remember,

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from memoranda.evidence.citation import Citation
 from memoranda.text.clean import shortened
 from memoranda.text.markers import Group, marker_groups
-from memoranda.text.words import sentences
+from memoranda.text.words import sentences, words
 
 Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -65,7 +65,7 @@ class Claim:
 
 def verdict_in_words(verdict: Verdict, reason: str = "") -> str:
     """For every front end and export: "contradicted: 0.26 is in ng/ml in its quotes, not mmol/L"."""
-    return f"{verdict}: {reason}" if reason and verdict != "supported" else verdict
+    return f"{verdict}: {reason}" if reason else verdict
 
 
 def stored_claims(claims: Sequence[Claim]) -> list[dict[str, Any]]:
@@ -81,6 +81,31 @@ def read_claims(stored: object, citations: Sequence[Citation] = ()) -> list[Clai
             sources = [citation for citation in citations if citation.marker in Claim(text).markers]
             claims.append(Claim(text, sources, verdict=each["verdict"], reason=str(each.get("reason") or "")))
     return claims
+
+
+def failed_claims(stored: object) -> list[Claim]:
+    return [claim for claim in read_claims(stored) if claim.failed]
+
+
+def failure_caveat(stored: object) -> str | None:
+    """What whoever recalls a text must know of these, its claims."""
+    return (
+        " ".join(f"Failed its check, so not to be believed. {claim.warning}" for claim in failed_claims(stored)) or None
+    )
+
+
+def without_failed(text: str, stored: object, gap: str = "[…]") -> str:
+    for claim in failed_claims(stored):
+        text = text.replace(claim.text, gap) if claim.text else text
+    return text
+
+
+def markers_behind(quote: str, claims: Sequence[Claim]) -> list[str]:
+    """Those of the claims that `quote` is from."""
+    said = words(Claim(quote).bare.casefold())
+    wanted = f" {' '.join(said)} "
+    texts = ((f" {' '.join(words(claim.bare.casefold()))} ", claim) for claim in claims if said)
+    return [marker for text, claim in texts if wanted in text or text in wanted for marker in claim.markers]
 
 
 def claims_in(text: str, citations: Sequence[Citation]) -> list[Claim]:

@@ -7,8 +7,9 @@ import typer
 
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out
-from memoranda.assistant.frontends.cli.console.views import when
+from memoranda.assistant.frontends.cli.console.views import VERDICT_STYLES, when
 from memoranda.evidence.citation import standing
+from memoranda.evidence.claim import SIGNS
 from memoranda.memory.types import Fact
 
 FactId = Annotated[str, typer.Argument(metavar="ID", help="The id of a fact.")]
@@ -108,7 +109,10 @@ def _show(facts: Sequence[Fact], quotes: bool = False) -> None:
         state = ("pinned" if fact.pinned else "") if fact.current else "superseded"
         out.text((one_line(fact.text), "" if fact.current else "dim"), lead=(kind.ljust(len(margin)), "cyan"))
         about = one_line(" · ".join(filter(None, [fact.id, when(fact.at), fact.said_by])))
-        out.text((f"{about}  ", "dim"), (state, "yellow"), lead=margin)
+        verdict = [(f"{SIGNS[fact.verdict]} {fact.verdict}  ", VERDICT_STYLES[fact.verdict])] if fact.verdict else []
+        out.text((f"{about}  ", "dim"), *verdict, (state, "yellow"), lead=margin)
+        if fact.caveat:
+            out.text((one_line(fact.caveat), "yellow"), lead=margin)
         if quotes:
             out.text((f"“{one_line(fact.quote)}”", "dim italic"), lead=margin)
             for cited in standing(fact.sources):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memoranda.assistant.frontends.cli import options
+from memoranda.assistant.frontends.cli.commands.check import hint_at_revisiting
 from memoranda.assistant.frontends.cli.commands.receipts import show_receipt, total_of
 from memoranda.assistant.frontends.cli.console.progress import embedding_progress
 from memoranda.assistant.frontends.cli.console.stdin import insist
@@ -69,6 +70,8 @@ def import_(
             return importer.follow(paths)
         with resumable():
             done = importer.once(paths)
+        if any(receipt.documents and receipt.turns for receipt in done.receipts):
+            hint_at_revisiting(memory)
     if no_embed and any(receipt.turns for receipt in done.receipts):
         note("Keywords find the new text now. Run `memoranda index` to find it by meaning too.")
     if done.failed:

@@ -13,12 +13,14 @@ from memoranda.assistant.frontends.cli.console.views import (
     DATE_WIDTH,
     byline,
     count,
+    show_claims,
     show_heading,
     show_sources,
     show_step,
     when,
 )
 from memoranda.evidence.citation import read_citations
+from memoranda.evidence.claim import read_claims
 from memoranda.memory.types import Session, Turn
 
 
@@ -78,6 +80,7 @@ def _show_turn(turn: Turn) -> None:
         out.text(turn.text)
     if turn.details.get("research") != "report":  # which lists its own
         show_sources(read_citations(turn.details.get("sources")), turn.text)
+        show_claims(read_claims(turn.details.get("claims")))
 
 
 def _steps(stored: object) -> list[Step]:

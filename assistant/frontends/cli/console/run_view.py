@@ -37,6 +37,7 @@ from memoranda.assistant.frontends.cli.console.views import (
     brief,
     call,
     count,
+    show_claims,
     show_files,
     show_previews,
     show_sources,
@@ -78,10 +79,14 @@ class Watcher:
             raise
 
     def follow(
-        self, events: Generator[Event, None, None], stop: threading.Event, deliver: Callable[[Result], None]
+        self,
+        events: Generator[Event, None, None],
+        stop: threading.Event,
+        deliver: Callable[[Result], None],
+        doing: str = "",
     ) -> None:
         """The result is delivered before reflection runs. Ctrl-C from then on only puts reflection off."""
-        spinner, delivered = Spinner("Recalling"), False
+        spinner, delivered = Spinner(doing or "Recalling"), False
         self._plan, self._busy = [], False
         try:
             with closing(events), ExitStack() as drawn:
@@ -94,7 +99,7 @@ class Watcher:
                     else:
                         with self._screen:
                             self._show(event)
-                    spinner = self._spinner_after(event, "Remembering" if delivered else "Thinking")
+                    spinner = self._spinner_after(event, "Remembering" if delivered else doing or "Thinking")
         except KeyboardInterrupt:
             stop.set()
             kept = " What was said and done so far is stored." if self.assistant.memory else ""
@@ -183,7 +188,7 @@ class Watcher:
             err.text()
         usage = result.usage
         cost = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out · {usage.seconds:.1f} s"
-        session = f" · session {brief(result.session)}" if self.assistant.memory else ""
+        session = f" · session {brief(result.session)}" if self.assistant.memory and result.session else ""
         note((cost if usage.requests else "No tokens used") + session)
 
     def _copy_out(self) -> None:
@@ -248,9 +253,8 @@ def watching(context: typer.Context) -> Iterator[Watcher]:
 def _show_answer(result: Result) -> None:
     out.markdown(result.answer)
     show_sources(result.sources, result.answer)
+    show_claims(result.claims)
     show_files(out, result.files)
-    if out.console.is_terminal and any(source.verified for source in result.sources):
-        note("Verified means that the quote is in the source.")
 
 
 def _revealed(text: str) -> str:

@@ -9,12 +9,16 @@ from memoranda.assistant.events import Step
 from memoranda.assistant.frontends.cli.console.terminal import Part, Screen, one_line, out
 from memoranda.documents.reference import cite
 from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import SIGNS, Claim
 from memoranda.files.file import File, size_text
 from memoranda.memory.types import Hit, Hits, Session, Turn
 
 DATE_WIDTH = len("2026-03-02 14:05")
 
+VERDICT_STYLES = {"supported": "green", "contradicted": "bold red", "unsupported": "red", "unchecked": "yellow"}
+
 _BRIEF_CHARACTERS = 160
+_QUOTES = 2  # of each claim of a draft
 
 
 def when(at: datetime | None) -> str:
@@ -99,7 +103,7 @@ def show_sources(sources: Sequence[Citation], answer: str) -> None:
     width, said = max(map(len, markers)) + 1, one_line(answer)
     for marker, source in zip(markers, sources, strict=True):
         remembered, quote = source.of_conversation, one_line(source.quote)
-        verdict = (source.status, "green" if source.verified and not source.removed else "yellow")
+        verdict = (source.status, "dim" if source.status == "verified" else "yellow")
         title = brief(source.title) or ("" if source.url else "No source that this run met")
         if remembered:  # its title is only its first words, and its address an id
             title = "Earlier conversation"
@@ -110,6 +114,22 @@ def show_sources(sources: Sequence[Citation], answer: str) -> None:
         out.text(verdict, "  ", label, title and f"{title}  ", (place, "dim"), lead=(marker.ljust(width), "cyan"))
         if quote and not (remembered and quote in said):
             out.text((quote if source.figure else f"“{quote}”", "dim"), lead=" " * width)
+
+
+def show_claims(claims: Sequence[Claim], quotes: bool = False) -> None:
+    """Only a supported one gets a tick."""
+    for place, claim in enumerate(claims):
+        if quotes or not place:
+            out.text()
+        style = VERDICT_STYLES[claim.verdict]
+        out.text(
+            one_line(claim.text) if quotes or claim.failed else brief(claim.text),
+            lead=(f"{SIGNS[claim.verdict]} ", style),
+        )
+        if quotes or claim.verdict != "supported":
+            out.text((one_line(claim.status), style), lead="  ")
+        for source in claim.sources[:_QUOTES] if quotes else ():
+            out.text((f"{brief(source.name)}: ", "bold"), (f"“{one_line(source.quote)}”", "dim"), lead="  ")
 
 
 def show_files(screen: Screen, files: Sequence[File]) -> None:

@@ -14,11 +14,15 @@ from memoranda.evidence.sections import UNTELLING
 from memoranda.evidence.select import ranked
 from memoranda.evidence.sentences import sentence_spans
 from memoranda.text import bm25
+from memoranda.text.numbers import unsupported_numbers
 from memoranda.text.quote_match import RULE_ROW
 from memoranda.text.words import index_text
 
 _PASSAGES = 12  # whose sentences are read
 _RANK, _FINDING, _AIM, _ROW = 0.12, 0.25, 0.25, 0.1  # beside the share of the claim's words that a sentence holds
+_ON_IT = 0.4  # of a claim's words
+_FOR_NUMBERS = 3  # further sentences
+_SAMPLED = 20
 _FINDS = re.compile(
     r"\b[pP] ?[<=>≤≥]|signifi|\bdiffer(?!ent)|\b(?:high|low|great|bett|long|short|few|larg|small)er\b|"
     r"\b(?:more|less|worse|similar|comparable)\b|increase|decrease|reduc|improve"
@@ -62,14 +66,45 @@ class Searched:
             chosen.append(unit)
         return chosen
 
+    def with_its_numbers(self, claim: str, known: Sequence[Passage]) -> list[Passage]:
+        """For each number of the claim that `known` lacks, the sentence that has it and is most like the claim."""
+        found: list[Passage] = []
+        terms = {term for term in bm25.query_terms(claim) if not term[0].isdigit()}
+        while len(found) < _FOR_NUMBERS and (lacking := _lacking(claim, [*known, *found])):
+            alike = (unit for each in self._passages if lacking - _lacking(claim, [each]) for unit in _units(each))
+            holding = [unit for unit in alike if lacking - _lacking(claim, [unit])]
+            best = max(holding, key=lambda unit: len(terms & self._terms(unit.shown)), default=None)
+            if best is None or terms.isdisjoint(self._terms(best.shown)):
+                break
+            found.append(best)
+        return found
+
+    def is_on(self, claim: str) -> bool:
+        """Whether one passage has enough of the claim's words to be worth a judge's time."""
+        terms = {term for term in bm25.query_terms(claim) if not term[0].isdigit()}
+        needed = max(min(2, len(terms)), _ON_IT * len(terms), 1)
+        return any(len(terms & held) >= needed for held in self._held)
+
+    def is_a_copy_of(self, sentences: Sequence[str]) -> bool:
+        """Whether it holds nearly all of them, and they are a good part of it."""
+        own = [set(index_text(sentence).split()) for sentence in sentences]
+        if sum(map(len, sentences)) < sum(len(each.text) for each in self._passages if each.kind not in UNTELLING) / 3:
+            return False
+        sample = own[:: -(-len(own) // _SAMPLED)]
+        return sum(any(terms <= held for held in self._held) for terms in sample) >= 0.8 * len(sample)
+
     def _terms(self, text: str) -> set[str]:
         """With those that its abbreviations stand for."""
         terms = set(index_text(text).split())
         return terms.union(*(self._abbreviations.get(term, ()) for term in terms))
 
     @cached_property
+    def _held(self) -> list[set[str]]:
+        return [self._terms(passage.shown) for passage in self._passages if passage.kind != "references"]
+
+    @cached_property
     def _holding(self) -> Counter[str]:
-        return Counter(term for passage in self._passages for term in self._terms(passage.shown))
+        return Counter(term for held in self._held for term in held)
 
     @cached_property
     def _abbreviations(self) -> dict[str, set[str]]:
@@ -82,6 +117,10 @@ class Searched:
                 if first is not None and (terms := set(bm25.query_terms(" ".join(words[first:])))):
                     found.setdefault(index_text(name).strip(), terms)
         return found
+
+
+def _lacking(claim: str, passages: Sequence[Passage]) -> set[str]:
+    return set(unsupported_numbers(claim, [passage.shown for passage in passages]))
 
 
 def _units(passage: Passage) -> Iterator[Passage]:

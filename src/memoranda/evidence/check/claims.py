@@ -13,7 +13,7 @@ from memoranda.text.numbers import unit_clashes, unsupported_numbers
 from memoranda.text.quote_match import contains_quote
 from memoranda.text.words import urls_in
 
-_INDEX = re.compile(r"(?<=[\w\]])\[\d+\]|(?<=[^\W\d]|[})])[_^](?:\d+|\{[^{}]{1,20}\})")  # x[1], a_1, R^{2}
+_INDEX = re.compile(r"(?<=[\w\]])\[\d+\]|(?<=[^\W\d]|[})$])[_^](?:\d+|\{[^{}]{1,20}\})")  # x[1], a_1, R^{2}
 _ITEM_NUMBER = re.compile(r"^[#>*\s]*\d{1,2}[.)]\s")
 
 

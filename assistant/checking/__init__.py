@@ -1,0 +1,1 @@
+"""Claims outside a conversation: those of a draft against the library, and findings against newer papers."""
