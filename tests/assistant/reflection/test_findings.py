@@ -35,7 +35,7 @@ def test_a_conclusion_in_the_sources_own_words_is_summarised_kept_and_recalled(m
     memory.add(TRIAL)
     finding = "So garlic is ruled out in the north bed."
     assistant = scripted(
-        answer(f"{TRIAL} [M1] {finding}", ("M1", "The north bed is silt")), reflections=[reflection(finding)]
+        answer(f"{TRIAL} [M1] {finding}", ("M1", "wet for 48 hours")), reflections=[reflection(finding)]
     )
     assistant.ask("What follows from how sand and silt dried?")
     shown = text_of(assistant.model.reflection_requests[0])
@@ -44,7 +44,7 @@ def test_a_conclusion_in_the_sources_own_words_is_summarised_kept_and_recalled(m
     assert (fact.text, fact.by, [source["quote"] for source in fact.sources]) == (
         finding,
         "assistant",
-        ["The north bed is silt"],
+        ["wet for 48 hours"],
     )
     assert finding in memory.recall("what is ruled out in the north bed")[0].text
 
