@@ -24,6 +24,7 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
 _DECORATION = re.compile(r"\*+|(?<!\w)_(?=\S)|(?<=\S)_(?!\w)|^[ \t]*>|\[\^\w+\]:?", re.MULTILINE)
 _UNLISTED = re.compile(r"\[\d{1,3}(?: ?[,–-] ?\d{1,3})*\](?=\s*[.;]?$)")  # a citation, with no list to look it up in
 _LOOSE = re.compile(r"(?:\s|~)+(?=[.,;:!?)](?:\s|$))")
+_STOP = re.compile(r"[.!](?!\w)|[。！।]")
 _SUBJECT = "the authors"
 _ATTRIBUTION = re.compile(rf"(?i)^(?:(?:according to|in) {_SUBJECT},?|{_SUBJECT} (?:\w+ ){{1,2}}that) ")
 
@@ -54,8 +55,11 @@ def sentences_of(text: str) -> list[Sentence]:
         body = _ITEM.sub(lambda item: "\0" * len(item[0]), prose[block.start : block.stop])
         for item in re.finditer(r"[^\0]+", body):
             shift = block.start + item.start()
+            # Among paragraphs, a line with no stop is a title, an author or an address.
+            is_label = len(blocks) > 1 and not (item.start() or is_latex or _STOP.search(item[0]))
             for each in _sentences(item[0], references, is_latex):
-                if any(map(str.isalnum, each.statement)) if each.cites else states_a_fact(each.statement):
+                is_fact = not is_label and states_a_fact(each.statement)
+                if any(map(str.isalnum, each.statement)) if each.cites else is_fact:
                     found.append(replace(each, start=each.start + shift, stop=each.stop + shift))
     return found
 

@@ -8,6 +8,7 @@ from memoranda.evidence.citation import Citation
 from memoranda.evidence.claim import Claim, Verdict
 from memoranda.evidence.sentences import sentence_spans
 from memoranda.text.clean import shortened
+from memoranda.text.statements import statement
 
 _LONGEST = 4_000  # characters of a claim, or of one quote
 _MARKUP = re.compile(r"^(?:[#>*+\s-]+(?=\s)|\d{1,2}[.)](?=\s))|\*\*")
@@ -53,7 +54,22 @@ class Case:
         return len(self.statement) + sum(len(part) for exhibit in self.evidence for part in exhibit)
 
 
-def gives_orders(sentence: str) -> bool:
+def bearing_sources(claim: Claim, most: int) -> list[Citation]:
+    """A marker stands for every quote of its source, though most are for other sentences. The likest come first."""
+    quoted = [source for source in claim.sources if source.verified]
+    if len(quoted) <= most or not claim.markers:
+        return quoted
+    terms = statement(claim.bare).terms
+    shared = {each: terms & statement(f"{each.context} {each.around or each.quote}").terms for each in quoted}
+    chosen: list[Citation] = []
+    for each in sorted(quoted, key=lambda each: -len(shared[each])):
+        adds = shared[each].difference(*(shared[other] for other in chosen))
+        if adds or (shared[each] and len(chosen) < most) or all(each.marker != other.marker for other in chosen):
+            chosen.append(each)
+    return chosen if any(shared.values()) else quoted  # it may be in another language
+
+
+def _gives_orders(sentence: str) -> bool:
     return bool(_ORDERS.search(sentence))
 
 
@@ -67,4 +83,4 @@ def _inert(text: str) -> str:
     text = text[:_LONGEST]
     units = text.split("\n") if "|" in text else [text[start:stop] for start, stop in sentence_spans(text)]
     kept = (" ".join(unit.split()) for unit in units)
-    return ("\n" if "|" in text else " ").join(unit for unit in kept if not gives_orders(unit))
+    return ("\n" if "|" in text else " ").join(unit for unit in kept if not _gives_orders(unit))

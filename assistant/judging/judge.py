@@ -7,16 +7,17 @@ from functools import partial
 from memoranda.assistant.decision import MistakeError
 from memoranda.assistant.events import Event, Notice, Value
 from memoranda.assistant.judging import embedded, hosted
-from memoranda.assistant.judging.case import Case, Ruling
+from memoranda.assistant.judging.case import Case, Ruling, bearing_sources
 from memoranda.assistant.models.protocol import Model, Reply, Request
 from memoranda.errors import ModelError
-from memoranda.evidence.citation import FROM_A_FIGURE
+from memoranda.evidence.citation import FROM_A_FIGURE, Citation
 from memoranda.evidence.claim import Claim
 
 Ask = Callable[[Request], Generator[Event, None, Reply]]
 
 _REASONS = {"contradicted": "its evidence says otherwise", "unsupported": "its evidence doesn't say so"}
 _HOSTED_EVIDENCE = 2_500  # characters
+_EMBEDDED_QUOTES, _HOSTED_QUOTES = 2, 5
 
 
 class Judge:
@@ -27,7 +28,7 @@ class Judge:
         self.failure = ""  # why it can't be asked
         self._model, self._ask = model, ask
         self._prepared = False
-        self._rulings: dict[Case, Ruling] = {}
+        self._rulings: dict[Case, Ruling, bearing_sources] = {}
 
     @property
     def evidence_characters(self) -> int:
@@ -40,7 +41,7 @@ class Judge:
 
     def judged(self, claims: Sequence[Claim]) -> Generator[Event, None, list[Claim]]:
         """Each with its verdict and reason. Call `check` on them first: one that has a verdict keeps it."""
-        cases = [Case.of(claim) for claim in claims if _by_code(claim) is None]
+        cases = [self._case(claim) for claim in claims if _by_code(claim) is None]
         due = [case for case in dict.fromkeys(cases) if case not in self._rulings]
         if self.one_at_a_time:
             for case in due:
@@ -78,12 +79,17 @@ class Judge:
             self.failure = f"the reply of the judge, {self.name}, can't be used"
         return None
 
+    def _quoted(self, claim: Claim) -> list[Citation]:
+        return bearing_sources(claim, _EMBEDDED_QUOTES if self.one_at_a_time else _HOSTED_QUOTES)
+
+    def _case(self, claim: Claim) -> Case:
+        return Case.of(replace(claim, sources=self._quoted(claim)))
+
     def _ruled(self, claim: Claim) -> Claim:
-        verdict, reason, decisive = _by_code(claim) or self._rulings.get(
-            Case.of(claim), Ruling("unchecked", self.failure)
-        )
-        sources, quoted = list(claim.sources), [source for source in claim.sources if source.verified]
-        if 0 < decisive < len(quoted):
+        """The source that settles it comes first."""
+        ruling = _by_code(claim) or self._rulings.get(self._case(claim), Ruling("unchecked", self.failure))
+        (verdict, reason, decisive), sources, quoted = ruling, list(claim.sources), self._quoted(claim)
+        if 0 <= decisive < len(quoted):
             sources.insert(0, sources.pop(sources.index(quoted[decisive])))
         reason = "" if verdict == "supported" else reason or _REASONS.get(verdict, "")
         return replace(claim, sources=sources, verdict=verdict, reason=reason)

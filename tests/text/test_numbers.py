@@ -19,6 +19,7 @@ from memoranda.text.numbers import plain_number, unit_clashes, unsupported_numbe
         ("31%, 32% or 1 plot", "31.4%, 0.6 plots", ["32", "1"]),
         ("about 1,200 or 1,100 plots", "1,187 plots", ["1,100"]),
         ("80% of 500 mg, 85% and 70%", "12 of 15 took 0.5 g, a share of 0.85", ["70"]),
+        ("77%", "They learn the calls [77].", ["77"]),
         ("26%", "0.26 ng/ml", ["26"]),
         ("on 1.2.2021", "1 February 2021", ["1.2.2021"]),
         ("-0.5, +2 and r = 0.7", "0.5, -2 and r = −0.7", ["-0.5", "+2", "0.7"]),

@@ -37,6 +37,7 @@ _INTERVAL = r"(?:[CU]r?Is?|HDI|HPD|IC|KI|(?i:confidence|credible|uncertainty|pre
 _LEVEL = re.compile(rf"(?<![\d.])(\d\d(?:\.\d+)?) ?%[ -]?{_INTERVAL}|\bCI ?\(?(\d\d) ?%")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)")
+_REFERENCE = re.compile(r"(?<=[a-z)] )\[\d{1,3}\](?=[.,;])")  # a paper's own citation
 _SHARE = re.compile(r"(?<![\d.,])(\d{1,9}) ?(?:/|(?:out )?of(?: the)?) ?(\d{1,9})(?![.,]?\d)")
 _HEDGE = re.compile(
     r"(?i)(?:\b(?:about|around|approx\w*\.?|roughly|nearly|almost|some|over|under|(?:more|less|fewer) than)|[~≈]) ?$"
@@ -47,7 +48,7 @@ _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
 
 def unsupported_numbers(claim: str, quotes: Iterable[str], computed: Iterable[str] = ()) -> list[str]:
     """The numbers of `claim` that no quote or computed number gives: as it is, rounded, or in another unit."""
-    quotes = list(quotes)
+    quotes = [_REFERENCE.sub(" ", quote) for quote in quotes]
     if not any(map(_LEVEL.search, quotes)):  # the usual level, which papers state once and then leave out
         claim = _LEVEL.sub(lambda found: " " if "95" in found.groups() else found[0], claim)
     quoted = {value for quote in quotes for value in _values_in(quote)}

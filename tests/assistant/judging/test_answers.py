@@ -4,8 +4,12 @@ import pytest
 
 from memoranda import Assistant, Memory
 from memoranda.assistant.events import Answered, Text
+from memoranda.assistant.judging.case import bearing_sources
+from memoranda.assistant.judging.statistics import in_words
 from memoranda.assistant.models.protocol import Reply
 from memoranda.errors import ModelError
+from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import Claim
 from support.ketoacidosis import LEVEL, RISE, add_paper
 from support.scripted import ScriptedModel, act, answer, call, judging, text_of
 
@@ -136,3 +140,22 @@ def test_the_judge_says_whether_two_facts_can_both_be_true(memory, scripted, sai
         reflections = proposing(f"{words}.", words, subject)
         scripted(answer("Noted."), reflections=reflections, judge=judging(clashing=["supervisor"])).ask(f"{words}.")
     assert [fact.quote for fact in memory.facts()] == said[::-1][:current]
+
+
+def test_of_many_quotes_the_judge_reads_those_on_the_claim():
+    crops = ("wheat", "rye", "oats", "rice")
+    quotes = [Citation("1", quote=f"The {crop} did well.", verified=True) for crop in crops]
+    assert bearing_sources(Claim("Oats thrived [1].", quotes), 2) == [quotes[2]]
+    assert bearing_sources(Claim("Der Hafer gedieh [1].", quotes), 2) == quotes
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("It fell.", "It fell by 3 (not significant), and ours by 9 (significant)."),
+        ("It fell (p = 0.18).", "It fell by 3 (p = 0.18), and ours by 9 (significant)."),
+    ],
+)
+def test_the_embedded_judge_gets_statistics_in_words(claim, expected):
+    evidence = "It fell by 3 ± 1 (95% CI -1 to 7; p = 0.18), and ours by 9 (P<.001) (Table 2)."
+    assert in_words(evidence, claim) == expected
