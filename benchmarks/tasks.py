@@ -2,6 +2,7 @@
 
     python benchmarks/tasks.py                        # the held-out set, on the model that is configured
     python benchmarks/tasks.py --model openai:NAME --set tuning --kind code chat
+    python benchmarks/tasks.py --log run.jsonl        # a second run goes on where the first was stopped
 
 Search and pages come from a server on loopback. Each task starts from the same stored history.
 """
@@ -17,13 +18,15 @@ import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
+
+import psutil
 
 from memoranda import Assistant, Memory
 from memoranda.assistant.events import Result
@@ -41,6 +44,7 @@ ADMISSION = (
 
 @dataclass
 class Outcome:
+    question: str
     kind: str
     right: bool
     answer: str
@@ -108,7 +112,19 @@ def is_right(task: dict[str, Any], result: Result) -> bool:
         all(re.search(pattern, answer, re.IGNORECASE) for pattern in expected)
         and ("cites" not in task or task["cites"] in quoted)
         and (task.get("tools", True) or not result.steps)
+        and (not task.get("news") or is_fitting(answer, task["question"]))
     )
+
+
+def is_fitting(answer: str, statement: str) -> bool:
+    """Neither "I don't know" nor the statement given back."""
+    return not re.search(ADMISSION, answer, re.IGNORECASE) and len(words(answer) - words(f"{statement} noted your")) > 1
+
+
+def processor_seconds() -> float:
+    """With the embedded model's engine, which is a child process."""
+    own = psutil.Process()
+    return sum(sum(each.cpu_times()[:2]) for each in [own, *own.children(recursive=True)])
 
 
 def is_valid(reply: dict[str, Any]) -> bool:
@@ -122,17 +138,19 @@ def attempt(task: dict[str, Any], home: Path, site: str, settings: dict[str, Any
     trace = home / "trace.jsonl"
     with Assistant(home=home, trace=trace, searxng_url=site, allow_hosts=["127.0.0.1"], **settings) as assistant:
         assistant.model.prepare()
-        started, cpu_started = time.monotonic(), time.process_time()
+        started, cpu_started = time.monotonic(), processor_seconds()
         try:  # the stream is left at the answer, before any summary
             events = assistant.stream(task["question"].replace("{site}", site))
             result = next(event.result for event in events if event.type == "answered")
             right, answer, tools = is_right(task, result), result.answer, [step.name for step in result.steps]
         except ModelError as error:
             right, answer, tools = False, f"Error: {error}", []
-        times = time.monotonic() - started, time.process_time() - cpu_started
+        times = time.monotonic() - started, processor_seconds() - cpu_started
     entries = map(json.loads, trace.read_bytes().splitlines())
     replies = [entry["reply"] for entry in entries if "reply" in entry]
-    return Outcome(task["kind"], right, answer, tools, len(replies), sum(map(is_valid, replies)), *times)
+    return Outcome(
+        task["question"], task["kind"], right, answer, tools, len(replies), sum(map(is_valid, replies)), *times
+    )
 
 
 def run(tasks: list[dict[str, Any]], settings: dict[str, Any], folder: Path) -> Iterator[Outcome]:
@@ -160,15 +178,21 @@ def main() -> None:
     parser.add_argument("--model", help="as in MEMORANDA_MODEL")
     parser.add_argument("--set", choices=["held-out", "tuning"], default="held-out")
     parser.add_argument("--kind", nargs="+", choices=KINDS, default=KINDS, help="only these kinds of task")
+    parser.add_argument("--log", type=Path, help="keep each outcome here, and skip the tasks that it has")
     options = parser.parse_args()
     tasks = [task for task in DATA["tasks"] if task["set"] == options.set and task["kind"] in options.kind]
     model = load_settings(model=options.model).model
     print(f"{len(tasks)} {options.set} tasks on {model}")
 
-    outcomes = []
+    logged = options.log.read_bytes().splitlines() if options.log and options.log.exists() else []
+    outcomes = [Outcome(**json.loads(line)) for line in logged]
+    tasks = [task for task in tasks if task["question"] not in {each.question for each in outcomes}]
     with tempfile.TemporaryDirectory() as folder:
         for task, outcome in zip(tasks, run(tasks, {"model": model}, Path(folder)), strict=True):
             outcomes.append(outcome)
+            if options.log:
+                with options.log.open("a", encoding="utf-8") as log:
+                    print(json.dumps(asdict(outcome)), file=log)
             verdict = "right" if outcome.right else "WRONG"
             print(f"{verdict} {outcome.seconds:4.0f} s  {task['question']} {outcome.tools} {outcome.answer[:200]!r}")
     report(outcomes)

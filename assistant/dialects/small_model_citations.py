@@ -24,20 +24,20 @@ def attribute(answer: str, question: str, passages: Sequence[tuple[str, str]]) -
     place = 0
     for claim in sentences(_CODE.sub("\n", answer)):
         place = answer.index(claim, place) + len(claim)
-        new = _terms(claim) - _terms(question)  # an echo of the question shows nothing
+        new = terms_of(claim) - terms_of(question)  # an echo of the question shows nothing
         figures = numbers_in(claim) - numbers_in(question)
         fitting = [
             (marker, quote)
             for marker, quote in quotes
-            if new and figures <= numbers_in(quote) and len(new & _terms(quote)) >= _SUPPORT * len(new)
+            if new and figures <= numbers_in(quote) and len(new & terms_of(quote)) >= _SUPPORT * len(new)
         ]
         if fitting:
-            marker, quote = max(fitting, key=lambda each: len(_terms(claim) & _terms(each[1])))
+            marker, quote = max(fitting, key=lambda each: len(terms_of(claim) & terms_of(each[1])))
             citations.append(OfferedQuote(source=marker, quote=quote))
             answer = f"{answer[:place]} [{marker}]{answer[place:]}"
             place += len(f" [{marker}]")
     return answer, citations
 
 
-def _terms(text: str) -> set[str]:
+def terms_of(text: str) -> set[str]:
     return {word[:5] for word in content_words(text) if word.isalpha()} | numbers_in(text)

@@ -49,7 +49,7 @@ _ABSTRACT: dict[Wanted, float] = {"overview": 6}
 _TABLE: dict[Wanted, float] = {"": -0.3, "result": -1}
 _OTHER_TABLE = -1.5
 # How a sentence that gives such a thing is worded, whatever its subject.
-_SIGNS: dict[Wanted, re.Pattern[str]] = {
+SIGNS: dict[Wanted, re.Pattern[str]] = {
     "result": re.compile(
         r"\b[pP] ?[<=>≤≥]|\d ?%|±|\d\.\d|\bCI\b|signifi|\b(?:higher|lower|greater|better|worse|similar|outperform)"
     ),
@@ -93,7 +93,7 @@ def weighed(question: str, wanted: Wanted, candidates: Candidates) -> dict[str, 
     called = {_called(label) for label in _LABEL.finditer(question)}
     for at, passage in zip(shortlist, candidates.read(shortlist), strict=True):
         label = _LABEL.search(passage.context or passage.text) if passage.block in ("table", "caption") else None
-        read[:, at] = *_read(passage, share_of, _SIGNS.get(wanted)), bool(label and _called(label) in called)
+        read[:, at] = *_read(passage, share_of, SIGNS.get(wanted)), bool(label and _called(label) in called)
     return parts | {
         "sentence": WEIGHTS.sentence * read[0],
         "heading": WEIGHTS.heading * read[1],

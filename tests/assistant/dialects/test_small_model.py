@@ -7,7 +7,7 @@ import pytest
 
 from memoranda import Assistant
 from memoranda.assistant.context.step_messages import message_tokens
-from memoranda.assistant.dialects.small_model import NOT_FOUND
+from memoranda.assistant.dialects.small_model import NOT_FOUND, NOT_IN_PAPERS
 from memoranda.assistant.models.protocol import Reply
 from memoranda.text.tokens import count_tokens
 from support.scripted import ScriptedModel, act, answer, call
@@ -152,3 +152,53 @@ def test_a_guess_is_sent_back_to_the_tool_that_it_skipped(run, question, guess, 
 def test_a_personal_question_is_never_forced_onto_the_web(run):
     result, _ = run("What is my blood type?", answer("I don't know."))
     assert (result.answer, result.steps) == ("I don't know.", [])
+
+
+def test_a_statement_is_not_called_a_question(run):
+    _, (request,) = run("I've started keeping bees.", answer("Noted."))
+    assert request.messages[0].text.endswith("Message: I've started keeping bees.")
+
+
+YIELD = "Yield was 4.1 t with mulch and 3.8 t without (p = 0.21)."
+GLOSSED = "Yield was 4.1 t with mulch and 3.8 t without (p = 0.21, not significant)."
+ON_YIELD = "How did mulch affect the yield? Say higher, lower or unchanged."
+NO_QUOTE = {"quotes": [], "final_answer": "The passages don't say.", "choice": ""}
+
+
+@pytest.fixture
+def paper(memory, tmp_path):
+    weather = " ".join(f"Plot {number} was weeded by hand in the spring." for number in range(60))
+    text = f"# Mulch and barley\n\n## Methods\n\n{weather}\n\n## 3.1. Results\n\n{YIELD} Weeds were rarer (p = 0.01)."
+    (tmp_path / "mulch.md").write_text(text)
+    memory.import_file(tmp_path / "mulch.md")
+    return memory.library()[0].key
+
+
+def test_from_papers_it_copies_a_sentence_and_its_choice_leads_the_answer(run, memory, paper):
+    reply = {"quotes": [GLOSSED], "final_answer": "Mulch made no difference.", "choice": "Unchanged"}
+    result, (request,) = run(ON_YIELD, reply, memory=memory)
+    offered = request.schema["properties"]["quotes"]["items"]["enum"]
+    assert {GLOSSED, "Weeds were rarer (p = 0.01)."} <= set(offered)
+    assert not any("Results" in each for each in offered)
+    assert count_tokens(request.messages[0].text) < 450
+    assert result.answer == "Unchanged. Mulch made no difference. [M1]"
+    assert quotes(result) == [("M1", YIELD, True)]
+    assert result.sources[0].key == paper
+
+
+def test_a_choice_that_was_not_offered_is_dropped(run, memory, paper):
+    reply = {"quotes": [GLOSSED], "final_answer": "Mulch made no difference.", "choice": "Banana"}
+    assert run(ON_YIELD, reply, memory=memory)[0].answer == "Mulch made no difference. [M1]"
+
+
+def test_what_the_papers_do_not_answer_goes_to_the_tools_unless_they_were_chosen(run, memory, paper):
+    _, (_, again) = run(ON_YIELD, NO_QUOTE, answer("Hm."), memory=memory)
+    assert "search_web" in moves(again)
+    assert len(again.messages) == 1
+    assert run(ON_YIELD, NO_QUOTE, memory=memory, within=[paper])[0].answer == NOT_IN_PAPERS
+
+
+def test_the_users_own_words_stand_beside_a_papers(run, memory, paper):
+    memory.add("In my own plot, mulch doubled the yield.", session="plot")
+    _, (request, _) = run("What did mulch do to the yield?", NO_QUOTE, answer("Hm."), memory=memory)
+    assert "user said:\nIn my own plot, mulch doubled the yield." in request.messages[0].text
