@@ -30,7 +30,7 @@ def in_words(evidence: str, claim: str) -> str:
             return found[0]
         if value == _LEVEL and sign == "=":
             return found[0]
-        return "significant" if value <= _LEVEL and sign not in ">≥" else "not significant"
+        return "significant" if value <= _LEVEL and sign not in ">≥" else "no significant difference"
 
     for pattern in _INTERVAL, _SPREAD, _POINTER:
         evidence = pattern.sub(dropped, evidence)

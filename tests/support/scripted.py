@@ -121,7 +121,7 @@ class ScriptedModel:
 
     def _next(self, request):
         with self._lock:
-            if request.system == prompt("reflect"):
+            if "facts" in (request.schema or {}).get("properties", ()):
                 self.reflection_requests.append(request)
                 reply = self.reflections.pop(0) if self.reflections else {"summary": "A short conversation."}
             elif asks_for_verdicts(request):

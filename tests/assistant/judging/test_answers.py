@@ -152,7 +152,7 @@ def test_of_many_quotes_the_judge_reads_those_on_the_claim():
 @pytest.mark.parametrize(
     ("claim", "expected"),
     [
-        ("It fell.", "It fell by 3 (not significant), and ours by 9 (significant)."),
+        ("It fell.", "It fell by 3 (no significant difference), and ours by 9 (significant)."),
         ("It fell (p = 0.18).", "It fell by 3 (p = 0.18), and ours by 9 (significant)."),
     ],
 )

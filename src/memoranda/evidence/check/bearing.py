@@ -19,7 +19,8 @@ from memoranda.text.quote_match import RULE_ROW
 from memoranda.text.words import index_text
 
 _PASSAGES = 12  # whose sentences are read
-_RANK, _FINDING, _AIM, _ROW = 0.12, 0.25, 0.25, 0.1  # beside the share of the claim's words that a sentence holds
+_RANK, _FINDING, _AIM, _ROW = 0.12, 0.2, 0.25, 0.1  # beside the share of the claim's words that a sentence holds
+_AGAIN = 0.7  # what is left of a word's weight once a chosen sentence has it
 _ON_IT = 0.4  # of a claim's words
 _FOR_NUMBERS = 3  # further sentences
 _SAMPLED = 20
@@ -31,6 +32,7 @@ _AIMS = re.compile(
     r"(?i)\b(?:aim(?:s|ed)?|objectives?|purpose|hypothesi[sz]\w*|whether|sought|unknown|unclear|"
     r"to (?:compare|evaluate|assess|determine|investigate|examine|test))\b"
 )
+_AT_THE_START = re.compile(r"(?i)\bat baseline\b|^(?:the )?baseline\b|^abbreviations")
 _DEFINED = re.compile(r"((?:[\w-]+ ){1,6})\(([A-Z][\w-]{0,6}[A-Z\d]s?)\)")
 
 
@@ -49,21 +51,20 @@ class Searched:
             if self._holding[term]
         }
         short = [name for name, words in self._abbreviations.items() if words <= terms.keys()]
-        scores: dict[Passage, float] = {}
+        whole, finding = sum(weights.values()) or 1, _FINDING * (2 if _FINDS.search(claim) else 1)
+        held, priors = dict[Passage, set[str]](), dict[Passage, float]()
         for rank, passage in enumerate(ranked(" ".join([claim, *short]), self._passages)[:_PASSAGES]):
             for unit in _units(passage):
-                if share := sum(weights.get(term, 0) for term in self._terms(unit.shown)) / (
-                    sum(weights.values()) or 1
-                ):
-                    kind = -_ROW if unit.block == "table" else _FINDING * bool(_FINDS.search(unit.text))
-                    scores[unit] = share + kind - _AIM * bool(_AIMS.search(unit.text)) - _RANK * log(1 + rank)
+                if shared := self._terms(unit.shown) & weights.keys():
+                    held[unit], priors[unit] = shared, _prior(unit, claim, finding) - _RANK * log(1 + rank)
         chosen: list[Passage] = []
-        for unit in sorted(scores, key=scores.__getitem__, reverse=True):
-            if any(unit.text == each.text for each in chosen):
-                continue
+        while held:
+            unit = max(held, key=lambda unit: priors[unit] + sum(weights[term] for term in held[unit]) / whole)
             if (characters := characters - len(unit.shown)) < 0 and chosen:
                 break
             chosen.append(unit)
+            weights |= {term: weights[term] * _AGAIN for term in held[unit]}
+            held = {other: shared for other, shared in held.items() if other.text != unit.text}
         return chosen
 
     def with_its_numbers(self, claim: str, known: Sequence[Passage]) -> list[Passage]:
@@ -117,6 +118,12 @@ class Searched:
                 if first is not None and (terms := set(bm25.query_terms(" ".join(words[first:])))):
                     found.setdefault(index_text(name).strip(), terms)
         return found
+
+
+def _prior(unit: Passage, claim: str, finding: float) -> float:
+    """A result counts for more than an aim, or than how the groups stood at the start."""
+    kind = -_ROW if unit.block == "table" else finding * bool(_FINDS.search(unit.text))
+    return kind - _AIM * any(words.search(unit.text) and not words.search(claim) for words in (_AIMS, _AT_THE_START))
 
 
 def _lacking(claim: str, passages: Sequence[Passage]) -> set[str]:
