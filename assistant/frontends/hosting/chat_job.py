@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from memoranda.assistant.events import Recalled
+from memoranda.assistant.events import Answered, Recalled, Result
 from memoranda.assistant.frontends.hosting.jobs import Job
 from memoranda.assistant.run.spending import POLL_SECONDS
 from memoranda.memory.memory import Memory
@@ -88,6 +88,11 @@ class ChatJob(Job):
         if isinstance(event, Recalled):
             self.unstored = None
         super().publish(event)
+
+    async def result(self) -> Result:
+        answered = await self.last()
+        assert isinstance(answered, Answered)
+        return answered.result
 
     def approve(self, name: str, args: dict[str, Any]) -> bool:
         consent: Consent | None = self._ask(Approval(secrets.token_hex(8), name, args)) if self._attended else None

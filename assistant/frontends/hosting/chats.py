@@ -41,7 +41,7 @@ class _Chat:
             known.close()
         guest = run.user is not None
         made = self._assistants[run.user] = Assistant(
-            run.memory, session=run.session, approve=self._approve, guest=guest
+            run.memory, session=run.session, approve=self._approve, offer_full_python=True, guest=guest
         )
         return made
 

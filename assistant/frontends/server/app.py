@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from memoranda.assistant.frontends.server import (
     chat_routes,
+    check_routes,
     fact_routes,
     import_routes,
     library_routes,
@@ -75,6 +76,7 @@ def build_app(service: Service) -> FastAPI:
         fact_routes,
         library_routes,
         research_routes,
+        check_routes,
         import_routes,
         project_routes,
     ):

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field, StrictBool
 
-from memoranda.assistant.events import Answered, Result
+from memoranda.assistant.events import Result
 from memoranda.assistant.frontends.hosting.chat_job import Approval, ChatJob, Consent
 from memoranda.assistant.frontends.hosting.uploads import Upload
 from memoranda.assistant.frontends.server.access import Access, InProject, Now, ProjectMemory, TheAccess
@@ -66,11 +66,9 @@ async def chat(body: Message, access: TheAccess, service: TheService, now: Now) 
     """Answer a message. Tool calls that need approval are denied."""
     run = _send(body, access, service, now, attended=False)
     try:
-        answered = await run.last()
+        result = await run.result()
     except MemorandaError as error:
         return failure(status_of(error), str(error), session_id=run.session)
-    assert isinstance(answered, Answered)
-    result = answered.result
     calls = [FunctionCall(step.name, step.args, step.output) for step in result.steps]
     return Json(Reply(**vars(result), response=result.answer, function_calls=calls, session_id=result.session))
 

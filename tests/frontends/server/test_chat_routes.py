@@ -295,3 +295,18 @@ def test_each_answers_download_is_its_own_version(server, model):
         server.client.get("/files/content", params=each) for each in [*wanted, {"session": "s1", "name": "a.txt"}]
     ]
     assert [each.text for each in downloads] == ["45", "60", "60"]
+
+
+@pytest.mark.parametrize("consent", [{}, {"full_python": True}])
+def test_a_call_that_leaves_the_sandbox_needs_more_than_allow(server, model, consent):
+    def task(assistant, run):
+        allowed.append(run.approve("execute_python_code", {"runs_in": "full Python"}))
+        yield from ()
+
+    allowed = []
+    run = server._service.chats.start(server.memory, "s", task, attended=True)
+    with server.client.stream("GET", f"/runs/{run.id}") as response:
+        approval = until("approval", events_of(response))["id"]
+        server.client.post(f"/runs/{run.id}/approvals/{approval}", json={"allow": True, **consent})
+    run.ended.wait()
+    assert allowed == [bool(consent)]

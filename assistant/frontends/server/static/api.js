@@ -69,9 +69,9 @@ export async function upload(path, query, file, onProgress, signal) {
   });
 }
 
-/** A plain link can't send the token. */
-export async function download(path, query, name) {
-  const content = await (await request(path, { query })).blob();
+/** A plain link can't send the token. With a `body`, it is a POST. */
+export async function download(path, query, name, body) {
+  const content = await (await request(path, { query, body })).blob();
   const href = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,6 +1,7 @@
 // The shell: the view that the address names, and the keys that work everywhere.
 
 import { chatView } from "./chat/view.js";
+import { checkView } from "./checking/view.js";
 import { libraryView } from "./library/list.js";
 import { factsView } from "./memory/facts.js";
 import { importView } from "./memory/imports.js";
@@ -24,6 +25,7 @@ const VIEWS = {
   library: libraryView,
   research: researchView,
   tables: tablesView,
+  check: checkView,
   timeline: timelineView,
   facts: factsView,
   import: importView,

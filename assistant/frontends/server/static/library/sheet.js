@@ -80,8 +80,9 @@ export function zoomButton(view) {
 
 function selectionTools({ entry, paged, pages }, number, onNoted) {
   const page = paged ? number : null;
-  const selected = () => asStored(String(getSelection()), pages.map(({ text }) => text).join("\n"));
-  const note = async () => (await noteOn(entry, { passage: selected(), page })) && onNoted();
+  const stored = pages.map(({ text }) => text).join("\n");
+  const selected = (how) => asStored(String(getSelection()), stored, how);
+  const note = async () => (await noteOn(entry, { passage: selected({ inPart: true }), page })) && onNoted();
   const buttons = [
     h("button.button.primary", { onclick: () => ask(entry, page, selected()) }, "Ask about the selection"),
     h("button.button", { onclick: note }, icon("pen"), "Highlight or note"),

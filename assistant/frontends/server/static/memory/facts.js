@@ -1,10 +1,13 @@
 // What memory holds true, each with its quote and its history.
 
 import { get, post } from "../api.js";
+import { nameOf } from "../chat/citations.js";
+import { verdictLine } from "../chat/verdicts.js";
+import { revisiting } from "../checking/revisit.js";
 import { confirmDialog } from "../parts/dialog.js";
-import { empty, h, icon, iconButton } from "../parts/dom.js";
-import { count, day, listOf, placeOf } from "../parts/format.js";
-import { passageLink } from "../parts/passages.js";
+import { empty, h, icon, iconButton, warning } from "../parts/dom.js";
+import { count, day, listOf } from "../parts/format.js";
+import { passageLink, quoteLink } from "../parts/passages.js";
 import { redraw } from "../state/address.js";
 import { forget } from "./forget.js";
 
@@ -13,12 +16,12 @@ const SECTIONS = ["Pinned", ...Object.values(KINDS), "Findings", "No longer curr
 const ABOUT =
   "Drawn from your conversations, each with the words that it rests on. " +
   "A statement supersedes an older one that it contradicts, unless that is pinned.";
-const NONE =
-  "They appear after you talk with a Gemini or OpenAI-compatible model. For imported chats, run `memoranda digest`.";
+const NONE = "They appear after you talk with the assistant. For imported chats, run `memoranda digest`.";
 let touched = null; // the fact to return to when the view is drawn again
 
 export async function factsView(signal) {
-  const groups = Map.groupBy(await get("/facts/versions", {}, signal), ([fact]) => sectionOf(fact));
+  const [facts, revisit] = await Promise.all([get("/facts/versions", {}, signal), revisiting(signal)]);
+  const groups = Map.groupBy(facts, ([fact]) => sectionOf(fact));
   const sections = SECTIONS.filter((name) => groups.has(name)).map((name) => [
     h("h2.label", {}, name),
     groups.get(name).map(factRow),
@@ -29,6 +32,7 @@ export async function factsView(signal) {
     {},
     h("h1", {}, "Facts"),
     h("p.lead", {}, ABOUT),
+    revisit,
     sections.length ? sections : empty("No facts yet", NONE),
   );
 }
@@ -56,14 +60,19 @@ function factRow([fact, ...earlier]) {
   return h("article.fact", { tabindex: -1, ...returning }, parts);
 }
 
-function statement({ text, quote, session, turn, at, said_by, sources }) {
+function statement({ text, quote, session, turn, at, said_by, sources, verdict, caveat, current }) {
   const when = h("a", { href: passageLink({ session, id: turn, text: quote }) }, day(at));
   const evidence = h("p.meta", {}, when, said_by && ` · ${said_by}`, quote !== text && [" · ", h("q", {}, quote)]);
-  const cited = listOf(sources).map(({ title, url, page, quote, figure, removed }) => {
-    const name = [placeOf(title) || placeOf(url), page && `, p. ${page}`, removed && " (removed from the library)"];
-    return h("p.meta", {}, name, " · ", figure ? `Read from a figure: ${quote}` : h("q", {}, quote));
+  const cited = listOf(sources).map((source) => {
+    const { key, page, quote, figure, removed } = source;
+    const name =
+      key && !removed ? h("a", { href: quoteLink(figure ? { key, page } : source) }, nameOf(source)) : nameOf(source);
+    const said = figure ? `Read from a figure: ${quote}` : h("q", {}, quote);
+    return h("p.meta", {}, name, removed && " (removed from the library)", " · ", said);
   });
-  return h("div.stack", {}, h("p.passage", { dir: "auto" }, text), evidence, cited);
+  const isContested = caveat && verdict === "supported"; // by a newer paper, or by what became of its source
+  const standing = current && [verdict && !isContested && verdictLine({ verdict }), caveat && warning(caveat)];
+  return h("div.stack", {}, h("p.passage", { dir: "auto" }, text), standing, evidence, cited);
 }
 
 function forgetButton({ id }) {

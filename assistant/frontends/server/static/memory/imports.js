@@ -1,6 +1,7 @@
 // Importing: files and links, taken one at a time, each with its progress and receipt. And the way out again.
 
 import { download, post, upload } from "../api.js";
+import { revisitHint } from "../checking/revisit.js";
 import { libraryChanged } from "../library/catalogue.js";
 import { confirmDialog, radios } from "../parts/dialog.js";
 import { fill, h, icon, problem, tryAgain, withCode } from "../parts/dom.js";
@@ -113,7 +114,11 @@ function enqueue(name, deliver, anyway) {
     libraryChanged();
     if (!given.turns && !given.notes && !given.already && !given.documents.length) return fill(progress);
     for (const each of new Set([into, ...given.projects])) if (await mayOpen(each)) await index(each, show);
-    fill(progress, h("p.verdict", {}, icon("check"), "Ready to recall"));
+    fill(
+      progress,
+      h("p.verdict", {}, icon("check"), "Ready to recall"),
+      given.documents.length && (await revisitHint(into)),
+    );
   };
   const fail = (error) => {
     const isRefused = error.status >= 400 && error.status < 500; // and would be again

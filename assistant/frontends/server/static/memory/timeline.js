@@ -2,6 +2,7 @@
 
 import { get, recall } from "../api.js";
 import { fileButton } from "../chat/files.js";
+import { catalogue, labelOf } from "../library/catalogue.js";
 import { empty, h, searchField, tabs } from "../parts/dom.js";
 import { authorOf, count, day, dayOfMonth, dotted, month, placeOf } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
@@ -12,6 +13,7 @@ import { forget } from "./forget.js";
 import { advice } from "./indexing.js";
 
 const KINDS = { chat: "Chats", document: "Documents", source: "Sources", note: "Notes", file: "Files" };
+const NOTES_ON = "notes-"; // before the session of a paper, as in types.py
 const SESSIONS = 100;
 const HITS = 20;
 const HIT_TOKENS = 1000; // more than any passage has, so that the count cuts the list and the budget doesn't
@@ -47,7 +49,16 @@ async function sessionList(query, pages, change, signal) {
   const sessions = await get("/sessions", { ...query, limit: limit + 1 }, signal);
   if (!sessions.length) return null;
   const more = h("button.button.further", { onclick: () => change({ pages: pages * 2 }) }, "Show earlier");
-  return [byMonth(sessions.slice(0, limit), "ended", sessionRow), sessions.length > limit && more];
+  const papers = new Map(
+    query.kind === "note" ? (await catalogue()).map((entry) => [NOTES_ON + entry.session, entry]) : [],
+  );
+  const row = (session) => {
+    const paper = papers.get(session.id);
+    return sessionRow(
+      paper ? { ...session, title: `On ${labelOf(paper)}`, href: link("library", paper.key) } : session,
+    );
+  };
+  return [byMonth(sessions.slice(0, limit), "ended", row), sessions.length > limit && more];
 }
 
 async function files(_search, _change, signal) {
@@ -71,19 +82,14 @@ function byMonth(items, time, row) {
   return [...months].map(([name, members]) => [h("h2.label", {}, name), members.map(row)]);
 }
 
-export function sessionRow({ id, kind, title, summary, ended, turns, url }) {
+export function sessionRow({ id, kind, title, summary, ended, turns, url, href = link("chat", id) }) {
   const about = kind !== "chat" && h("span.meta", {}, kind === "note" ? count(turns, "note") : placeOf(url));
   const text = [
     h("b", { dir: "auto" }, placeOf(title) || "Untitled"),
     h("span.clamped", { dir: "auto" }, preview(summary, title)),
     about,
   ];
-  return h(
-    "a.row",
-    { href: link("chat", id) },
-    h("time.meta", { datetime: ended }, dayOfMonth(ended)),
-    h("span.stack", {}, text),
-  );
+  return h("a.row", { href }, h("time.meta", { datetime: ended }, dayOfMonth(ended)), h("span.stack", {}, text));
 }
 
 /** A summary that no model wrote is a few sentences, each after its role. The first of them is also the title. */

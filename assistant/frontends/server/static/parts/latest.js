@@ -19,10 +19,12 @@ export function reloading(element, leaving, draw) {
       if (!signal.aborted) show(problem(error.message, tryAgain(now)));
     }
   }
-  /** The keyboard keeps its place, so after "Show more" it is on the first new row. */
+  /** The keyboard keeps its place, so after "Show more" it is on the first new row. So does a wide table. */
   function show(content) {
     const place = focusables(element).indexOf(document.activeElement);
+    const across = element.querySelector(".grid")?.scrollLeft;
     const controls = focusables(fill(element, content));
+    if (across) element.querySelector(".grid")?.scrollTo({ left: across });
     if (place >= 0) (controls[place] ?? controls.at(-1))?.focus({ preventScroll: true });
   }
   function soon() {

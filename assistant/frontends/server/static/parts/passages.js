@@ -8,6 +8,7 @@ import { h } from "./dom.js";
 const OPENING = 16; // letters by which a passage is looked for
 const PIECE = 10; // letters; fewer could be found anywhere by chance
 const UNSHOWN = /\]\([^)\s]*\)|^\s*\d+[.)] |^\s*```.*/gm; // a link's address, a list's numbers, a code block's language
+const IN_WORD = /[\p{Lu}\p{Ll}\d]/u; // of scripts that part their words
 const MARKERS = /\[M?\d+(, ?M?\d+)*(, pp?\. [\d, –-]+)?\]/g;
 
 /** To a hit or a memory: in the library if it is from a paper, else in its session. */
@@ -50,13 +51,21 @@ export function markSentences(root, sentences, tag) {
     .toReversed();
 }
 
-/** Words that were selected in print, as `stored` has them: with no hyphen where a line ended. */
-export function asStored(selected, stored) {
+/**
+ * Words that were selected in print, as `stored` has them: whole, and with no hyphen where a line ended. A selection may
+ * stray into a margin or a footer, and then gives itself, or `inPart` its longest stretch that is stored.
+ */
+export function asStored(selected, stored, { inPart = false } = {}) {
   const { text, origins } = lettersIn(h("p", {}, stored));
   const letters = folded(selected);
-  const start = letters ? text.indexOf(letters) : -1;
-  const words =
-    start < 0 ? selected : stored.slice(origins[start].from, wordEnd(stored, origins[start + letters.length - 1].to));
+  const [[start, end] = [0, 0]] = piecesOf(letters, text).sort(([a, b], [c, d]) => d - c - (b - a));
+  let words = selected;
+  if (end > start && (inPart || end - start === letters.length)) {
+    let [from, to] = [origins[start].from, origins[end - 1].to];
+    while (IN_WORD.test(stored.charAt(from - 1))) from--;
+    while (IN_WORD.test(stored.charAt(to))) to++;
+    words = stored.slice(from, wordEnd(stored, to)).replace(/\n#+ /g, "\n");
+  }
   return words.replace(/\s+/g, " ").trim();
 }
 
