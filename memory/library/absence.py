@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from memoranda.memory.keeper import Going, Keeper
 from memoranda.memory.library.annotations.stored import leave
-from memoranda.memory.library.card import Card, listing_of, mark, work_of
+from memoranda.memory.library.card import Card, cards_named, listing_of, mark
 from memoranda.memory.library.places import is_upload
 from memoranda.memory.library.placing import LONG_TEXT
 from memoranda.memory.record.record import Transaction
@@ -62,7 +62,9 @@ def returning(tx: Transaction, marks: Collection[str]) -> list[Card]:
 
 def is_reserved(tx: Transaction, session: str) -> bool:
     """Whether citations may point to this session, so that no other work may have it."""
-    return bool(tx.sessions.find(session) or work_of(tx, session) or tx.absent.marked([mark("session", session)]))
+    if tx.sessions.find(session) or cards_named(tx, f"session:{session}"):
+        return True
+    return tx.absent.exist() and bool(tx.absent.marked([mark("session", session)]))
 
 
 class AbsenceKeeper(Keeper):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from memoranda.documents.document import Heading
 from memoranda.documents.read import READER_VERSION
@@ -31,18 +32,19 @@ _LISTED = "title authors year venue doi arxiv url abstract volume issue page_ran
 
 class Card(BaseModel):
     session: str
-    former_sessions: list[str] = []  # of entries that were merged into it
+    former_sessions: list[str] = Field(default_factory=list)  # of entries that were merged into it
     key: str = ""
-    aliases: list[str] = []  # its former keys, and those that reference files gave it later
-    tags: list[str] = []
+    aliases: list[str] = Field(default_factory=list)  # its former keys, and those that reference files gave it later
+    tags: list[str] = Field(default_factory=list)
 
     # Each field comes from the first of these that knows it. They are kept apart so that one can change alone.
     edited: Reference = Reference()
     listed: Reference = Reference()  # by a reference file
     found: Reference = Reference()  # by a scholarly service
     read: Reference = Reference()  # from the document
-    cleared: list[str] = []  # fields that the user set to unknown
-    listings: dict[str, str] = {}  # a hash of each entry of a reference file that was taken in, by its key's hash
+    cleared: list[str] = Field(default_factory=list)  # fields that the user set to unknown
+    # A hash of each entry of a reference file that was taken in, by its key's hash.
+    listings: dict[str, str] = Field(default_factory=dict)
     listed_in: list[str] | None = None  # the places of those files. Format 2 didn't record them
 
     form: Form = "reference"
@@ -54,17 +56,19 @@ class Card(BaseModel):
     partial: bool = False  # it has scanned pages that were not read
     companion: bool = False  # a supplement or an erratum, which prints its paper's title and DOI
     foreign: bool = False  # an export named its paths, so they are never opened
-    places: dict[str, str] = {}  # each path or URL that holds it, with the `content` of the version there
+    # Each path or URL that holds it, with the `content` of the version there.
+    places: dict[str, str] = Field(default_factory=dict)
     path: str | None = None  # where its text was read
     pages: int | None = None
-    outline: list[Heading] = []
+    outline: list[Heading] = Field(default_factory=list)
     adopted: bool = False  # made from stored text alone
 
     def reference(self) -> Reference:
         known = self.edited
         for layer in (self.listed, self.found, self.read):
             known = known.filled_from(layer)
-        return replace(known, **{name: getattr(Reference, name) for name in self.cleared if name in FIELDS})
+        cleared = {name: getattr(Reference, name) for name in self.cleared if name in FIELDS}
+        return replace(known, **cleared) if cleared else known
 
     def accounts(self) -> tuple[Reference, Reference]:
         """With the user's corrections, and without, so that it is known again after an edit."""
@@ -73,7 +77,7 @@ class Card(BaseModel):
     def entry(self) -> LibraryEntry:
         known = self.reference()
         return LibraryEntry(
-            **replace(known, title=known.title or self.name or known.link or self.key).known(),
+            **known.known() | {"title": known.title or self.name or known.link or self.key},
             key=self.key,
             session=self.session,
             tags=tuple(self.tags),
@@ -97,7 +101,7 @@ class Card(BaseModel):
         yield from (f"listed:{place}" for place in self.listed_in or ())
         yield from (f"slot:{slot}" for slot in self.listings)
         yield from (f"listing:{listing}" for listing in self.listings.values())
-        for known in (*self.accounts(), self.read):
+        for known in {id(each): each for each in (*self.accounts(), self.read)}.values():
             yield from work_names(known)
 
     def tag(self, tags: list[str]) -> None:
@@ -120,6 +124,7 @@ def unhashed_name(pages: int | None, name: str) -> str:
     return f"unhashed:{pages or name}"
 
 
+@lru_cache(16)
 def listing_of(reference: Reference) -> str:
     return "l" + digest({name: str(value) for name in _LISTED if (value := getattr(reference, name))})
 
@@ -175,8 +180,7 @@ def save(tx: Transaction, card: Card) -> None:
         set(card.names()),
         READER_VERSION if card.form == "reference" else card.reader,
     )
-    if session := tx.sessions.find(card.session):
-        tx.sessions.save(session._replace(title=entry.title, url=card.path or entry.link))
+    tx.sessions.describe(card.session, entry.title, card.path or entry.link)
 
 
 def spelled_as_in_use(tx: Transaction, tags: list[str]) -> list[str]:

@@ -1,10 +1,11 @@
 """A document's turns and original: putting them in, and keeping out what was forgotten."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from memoranda.documents.read import READER_VERSION
-from memoranda.documents.reference import FIELDS, Reference
+from memoranda.documents.reference import Reference
 from memoranda.memory.files.contents import texts_in
 from memoranda.memory.importers.parsing.items import ImportedDocument
 from memoranda.memory.importers.parsing.session_ids import digest
@@ -14,6 +15,7 @@ from memoranda.memory.record.passages import KEYWORDS
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.turns import NewTurn, draft
 from memoranda.memory.types import Entry, Receipt
+from memoranda.text.clean import storable
 
 _KEYWORD_CHARACTERS = 2000
 
@@ -27,8 +29,9 @@ def original_tombstone(file_hash: str) -> str:
 
 
 def without_forgotten(tx: Transaction, reference: Reference) -> Reference:
-    marks = {name: field_tombstone(name, getattr(reference, name)) for name in FIELDS}
-    buried = tx.tombstones.among(set(marks.values()))
+    marks = {name: field_tombstone(name, value) for name, value in reference.known().items()}
+    if not (buried := tx.tombstones.among(set(marks.values()))):
+        return reference
     return Reference(**{name: value for name, value in reference.known().items() if marks[name] not in buried})
 
 
@@ -70,7 +73,7 @@ def put_turns(tx: Transaction, card: Card, drafts: list[NewTurn], receipt: Recei
         receipt.already += len(ids)
         return
     named = [replace(new, id=name) for name, new in zip(ids, drafts, strict=True)]
-    with tx.turns.keeping_vectors(card.session):
+    with tx.turns.keeping_vectors(card.session) if stored else nullcontext():
         if stored:
             tx.turns.remove(stored)
         tx.turns.append(tx.sessions.open(card.session, "document"), named)
@@ -83,7 +86,7 @@ def put_reference(tx: Transaction, card: Card, receipt: Receipt) -> None:
     known = card.reference()
     keywords = KEYWORDS + "; ".join(known.keywords) if known.keywords else None
     text = "\n\n".join(filter(None, [known.formatted() or card.key, known.abstract, keywords]))
-    put_turns(tx, card, [draft(Entry(text, "document"))], receipt)
+    put_turns(tx, card, [NewTurn("", Entry(text, "document"), storable(text), None, {})], receipt)
 
 
 def put_keywords(tx: Transaction, card: Card) -> None:

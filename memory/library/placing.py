@@ -45,12 +45,15 @@ def has_text_of(tx: Transaction, card: Card, document: ImportedDocument) -> bool
 def card_for_reference(tx: Transaction, listed: ImportedReference, taken: Collection[str]) -> Card | None:
     """`taken` has the sessions of the cards that other entries of its file have gone to."""
     reference, listing, slot = listed.reference, listing_of(listed.reference), slot_of(listed)
+    keys = [f"key:{listed.key.casefold()}"] if listed.key else []
+    if not cards_named(tx, f"listing:{listing}", f"slot:{slot}", *keys, *work_names(reference), most=1):
+        return None  # as for most entries of a large file
     if listed.id and (known := cards_named(tx, f"slot:{slot}")):
         return known[0]
     met = [card for card in cards_named(tx, f"listing:{listing}") if not sameness.parts_differ(card.listed, reference)]
     if card := next((card for card in met if card.listings.get(slot) == listing), None):
         return card
-    for card in cards_named(tx, f"slot:{slot}", f"key:{listed.key.casefold()}") if listed.key else ():
+    for card in cards_named(tx, f"slot:{slot}", *keys) if listed.key else ():
         if slot in card.listings and card.session not in taken and _was_corrected(card, listed):
             return card
     if listed.by_a_service:

@@ -155,13 +155,14 @@ class Shelving:
                 self.receipt.replaced.append(f"{old.key}: {file} now holds another document, so its text was dropped.")
                 drop_text(tx, old)
         for source, met in self._listed.items() if finished else ():
-            for card in [] if is_upload(source) else cards_named(tx, f"listed:{source}"):
-                if met.keys().isdisjoint([card.session, *card.former_sessions]):
+            for session in [] if is_upload(source) else tx.library.sessions_named(f"listed:{source}"):
+                card = None if session in met else card_of(tx, session)
+                if card and met.keys().isdisjoint(card.former_sessions):
                     card.listed_in = [place for place in card.listed_in or [] if place != source]
                     save(tx, card)
 
     def _new_card(self, tx: Transaction, session: str, marks: list[str]) -> Card:
-        if returned := absence.returning(tx, marks):
+        if tx.absent.exist() and (returned := absence.returning(tx, marks)):
             card = returned[0]
         else:
             names = (session if number == 1 else f"{session}-{number}" for number in count(1))
@@ -182,14 +183,15 @@ class Shelving:
                 self._overwritten[card.session] = document.file
 
     def _allowed(self, tx: Transaction, reference: Reference) -> Reference:
-        return reference if self.again else contents.without_forgotten(tx, reference)
+        return reference if self.again or not tx.tombstones.exist() else contents.without_forgotten(tx, reference)
 
     def _finish(self, tx: Transaction, card: Card, marks: list[str]) -> None:
-        for returned in absence.returning(tx, [*marks, mark("session", card.session)]):
+        for returned in absence.returning(tx, [*marks, mark("session", card.session)]) if tx.absent.exist() else ():
             inherit(card, returned)
             tx.absent.remove(returned.session)
             notes.join(tx, card, returned.session)
-        card.tag(spelled_as_in_use(tx, self.tags))
+        if self.tags:
+            card.tag(spelled_as_in_use(tx, self.tags))
         for key in save_united(tx, card):
             self.receipt.merged.append(f"{key} is the same work as {card.key}.")
 

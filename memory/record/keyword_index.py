@@ -1,5 +1,8 @@
 """Keyword search. Terms come ready-made from text/words.py, so the database only keeps their postings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,9 +29,25 @@ class Keywords(Table):
         self.sql.run("INSERT INTO keywords (rowid, words) VALUES (?, ?)", passage, words)
 
     def add_all(self, words: dict[int, str]) -> None:
-        self.sql.run_many("INSERT INTO keywords (rowid, words) VALUES (?, ?)", words.items())
+        if self.sql.held_words is None:
+            self.sql.run_many("INSERT INTO keywords (rowid, words) VALUES (?, ?)", words.items())
+        else:
+            self.sql.held_words |= words
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What is added meanwhile is indexed at the end. FTS5 would write a segment at each other table's insert."""
+        held = self.sql.held_words = {}
+        try:
+            yield
+        finally:
+            self.sql.held_words = None
+        if held:
+            self.add_all(held)
 
     def remove(self, passage: int, words: str) -> None:
+        if self.sql.held_words and self.sql.held_words.pop(passage, None) is not None:
+            return
         self.sql.run("INSERT INTO keywords (keywords, rowid, words) VALUES ('delete', ?, ?)", passage, words)
 
     def purge(self) -> None:

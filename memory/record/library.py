@@ -59,6 +59,16 @@ class Cards(Table):
                    ORDER BY session LIMIT ?"""
         return self.sql.column(query, self._hashed(names), most)
 
+    def sessions_named(self, name: str) -> list[str]:
+        query = "SELECT id FROM sessions WHERE key IN (SELECT session FROM document_names WHERE name IN ?) ORDER BY key"
+        return self.sql.column(query, self._hashed([name]))
+
+    def keys(self, sessions: Collection[str]) -> dict[str, str]:
+        """By their sessions."""
+        query = """SELECT id, documents.key FROM documents JOIN sessions ON sessions.key = session
+                   WHERE sessions.project = ? AND id IN ?"""
+        return dict(self.sql.rows(query, self.project, sessions))
+
     def put(self, session: str, key: str, label: str, data: str, names: Collection[str], reader: int = 0) -> None:
         self.remove(session)
         query = f"INSERT INTO documents VALUES ({_SESSION}, ?, ?, ?, ?, ?) RETURNING session"
@@ -90,6 +100,9 @@ class Cards(Table):
 class AbsentCards(Table):
     def all(self) -> list[str]:
         return self.sql.column("SELECT data FROM absent_documents WHERE project = ? ORDER BY session", self.project)
+
+    def exist(self) -> bool:
+        return bool(self.sql.value("SELECT 1 FROM absent_documents WHERE project = ? LIMIT 1", self.project))
 
     def marked(self, marks: Collection[str]) -> list[str]:
         query = """SELECT data FROM absent_documents WHERE project = ? AND session IN (

@@ -47,6 +47,11 @@ class Sessions(Table):
             **session._asdict(),
         )
 
+    def describe(self, session: str, title: str, url: str | None) -> None:
+        self.sql.run(
+            "UPDATE sessions SET title = ?, url = ? WHERE project = ? AND id = ?", title, url, self.project, session
+        )
+
     def rename(self, old: str, new: str) -> None:
         self.sql.run("UPDATE sessions SET id = ? WHERE project = ? AND id = ?", new, self.project, old)
 

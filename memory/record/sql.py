@@ -34,6 +34,7 @@ class Sql(ABC):
 
     has_fts = True
     vault: Vault
+    held_words: dict[int, str] | None = None  # see `Keywords.together`
 
     @abstractmethod
     def rows(self, query: str, /, *values: object, **named: object) -> Iterable[Row]: ...
@@ -53,7 +54,8 @@ class Sql(ABC):
         return next(iter(self.rows(query, *values, **named)), None)
 
     def value(self, query: str, /, *values: object, **named: object) -> Any:
-        return next(iter(self.column(query, *values, **named)), None)
+        rows = list(self.rows(query, *values, **named))
+        return rows[0][0] if rows else None
 
     def column(self, query: str, /, *values: object, **named: object) -> list[Any]:
         return [row[0] for row in self.rows(query, *values, **named)]

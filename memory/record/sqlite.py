@@ -248,6 +248,9 @@ class _Sqlite(Sql):
         return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
 @lru_cache(512)
 def _translated(query: str) -> str:
     return re.sub(r"\bIN (\?|:\w+)", r"IN (SELECT value FROM json_each(\1))", query)
@@ -255,7 +258,7 @@ def _translated(query: str) -> str:
 
 def _bound(value: object) -> object:
     if isinstance(value, str):
-        return storable(value)
-    if isinstance(value, bytes) or not isinstance(value, Iterable):
+        return value if value.isascii() and "\0" not in value else storable(value)
+    if value is None or isinstance(value, (int, bytes)) or not isinstance(value, Iterable):
         return value
-    return json.dumps([storable(item) if isinstance(item, str) else item for item in value], ensure_ascii=False)
+    return _as_json([storable(item) if isinstance(item, str) else item for item in value])

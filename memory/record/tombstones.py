@@ -27,6 +27,9 @@ class Tombstones(Table):
             "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO NOTHING", product([self.project], map(nameless, ids))
         )
 
+    def exist(self) -> bool:
+        return bool(self.sql.value("SELECT 1 FROM forgotten WHERE project = ? LIMIT 1", self.project))
+
     def among(self, ids: Collection[str]) -> set[str]:
         query = "SELECT id FROM forgotten WHERE project = ? AND id IN ?"
         found = set(self.sql.column(query, self.project, {*ids, *map(nameless, ids)}))

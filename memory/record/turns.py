@@ -154,7 +154,7 @@ class Turns(Table):
         cutting = Cutting(self.sql, self.project)
         words = {text: words for new in drafts for text, words in new.words.items()}
         if any(new.entry.role in DOCUMENT_ROLES for new in drafts) and cutting.is_document(session_key):
-            cutting.recut(session_key, words=words)
+            cutting.recut(session_key, None if last else {}, words)
         else:
             keys = self.keys_of([new.id for new in drafts])
             cuts = [

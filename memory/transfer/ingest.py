@@ -67,7 +67,7 @@ class Ingest:
         self._record, self._keep_projects = record, keep_projects
         self._shelving = Shelving(self.receipt, list(tags), again)
         self._found: set[tuple[str, str]] = set()
-        self._documents: dict[str, None] = {}  # sessions, in the order met
+        self._documents: dict[str, bool] = {}  # sessions, in the order met, and whether an export gave each
         self._skipped_harmlessly = 0
         self._file = ""
         self._repeats: Counter[str] = Counter()
@@ -127,7 +127,7 @@ class Ingest:
         return identity
 
     def _commit(self, batch: list[_Ready], *, last: bool = False, finished: bool = True) -> None:
-        with self._record.write() as tx:
+        with self._record.write() as tx, tx.keywords.together():
             changed = set()
             for item in batch:
                 match item:
@@ -180,19 +180,22 @@ class Ingest:
             if ids:
                 upgrade(tx.of(project), ids)
         tags = spelled_as_in_use(tx, self._shelving.tags)
-        for card in {card.key: card for session in self._documents if (card := work_of(tx, session))}.values():
-            self.receipt.documents.append(card.key)
-            for former in card.former_sessions:  # an export may have notes on it under an earlier name
-                join(tx, card, former)
-            if not {*tags} <= {*card.tags}:  # it came from an export
-                card.tag(tags)
-                save(tx, card)
+        keys = tx.library.keys(self._documents.keys())
+        for session, exported in self._documents.items():
+            if (exported or session not in keys) and (card := work_of(tx, session)):
+                keys[session] = card.key
+                for former in card.former_sessions:  # an export may have notes on it under an earlier name
+                    join(tx, card, former)
+                if not {*tags} <= {*card.tags}:
+                    card.tag(tags)
+                    save(tx, card)
+        self.receipt.documents += dict.fromkeys(keys[session] for session in self._documents if session in keys)
 
     def _count(self, card: Card | None, otherwise: str) -> None:
         self._found.add((self._record.project, card.session if card else otherwise))
         self.receipt.found = len(self._found)
         if card:
-            self._documents[card.session] = None
+            self._documents.setdefault(card.session, False)
 
     def _note_dates(self, drafts: list[turns.NewTurn]) -> None:
         receipt = self.receipt
@@ -213,7 +216,7 @@ class Ingest:
         if conversation.kind in ("chat", "note") and summary_id(conversation.session) in erased:
             erased |= forgotten_turns(tx, conversation.session, drafts)
         if conversation.kind == "document":
-            self._documents[conversation.session] = None
+            self._documents[conversation.session] = True
             if self._has_another_reading(tx, conversation, drafts, erased):
                 return False
         if conversation.kind in ("document", "source"):

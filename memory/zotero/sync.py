@@ -127,7 +127,7 @@ class Sync:
     def _commit(self, batch: list[Arrival]) -> None:
         if not batch:
             return
-        with self.record.write() as tx:
+        with self.record.write() as tx, tx.keywords.together():
             for arrival in batch:
                 seen = arrival.seen
                 # What was removed or forgotten here stays out.

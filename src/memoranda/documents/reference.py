@@ -125,6 +125,14 @@ class Reference:
         return replace(Reference(**self.known()), abstract=None, keywords=(), notes=(), other=other)
 
     def filled_from(self, other: "Reference") -> Self:
+        if not any(vars(other).values()):
+            return self
+        if type(other) is type(self) and not any(vars(self).values()):
+            return other
+        if not any(vars(other).values()):
+            return self
+        if type(other) is type(self) and not any(vars(self).values()):
+            return other
         added = {name: value for name, value in other.known().items() if not getattr(self, name)}
         return replace(self, **added) if added else self
 

@@ -15,7 +15,7 @@ _ABBREVIATION = re.compile(
 _BEFORE_NUMBER = re.compile(r"\b(?i:nos?|nr|pp?|art|abb|max|min|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\Z")
 _INITIAL = re.compile(r"(?:\b[A-Z][a-z]+,?|\b(?:by|and|of|with)|[,(.]|^)\s*\b[A-Z]\Z")
 _OPENER = re.compile(r"\s+(?:The|This|These|That|We|It|In|A|An|There|However|For|As|Our|All|No)\s")
-_LOOK_BACK = 24  # characters
+_LOOK_BACK, _LONGEST_ABBREVIATION = 24, 6  # characters
 
 
 def sentence_spans(text: str, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
@@ -35,6 +35,8 @@ def _ends_a_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     if end[0] != ".":
         return True
     before = text[max(start, end.start() - _LOOK_BACK) : end.start()]
+    if len(before) > _LONGEST_ABBREVIATION and before[-_LONGEST_ABBREVIATION - 1 :].isalpha():
+        return True
     if _ABBREVIATION.search(before) or _INITIAL.search(before):
         return bool(_OPENER.match(text, end.end())) and not before.strip().isdigit()
     return not (following.isdigit() and _BEFORE_NUMBER.search(before))

@@ -85,9 +85,10 @@ def all_words(text: str) -> list[str]:
         text = UNSPACED_RUN.sub(_singles_and_pairs, text)
     if "++" in text or "#" in text:
         text = _SYMBOL_NAME.sub(lambda symbol: "plusplus " if symbol[0] == "++" else "sharp ", text)
-    extra = ["".join(words(name)) for name in _COMPOUND.findall(text) if _IDENTIFYING.search(name)]
-    if _HAS_HUMP.search(text):
-        extra += [_HUMP.sub(" ", word) for word in words(text) if _HAS_HUMP.search(word)]
+    unusual = " ".join([piece for piece in text.split() if not (piece.islower() and piece.isalpha())])
+    extra = ["".join(words(name)) for name in _COMPOUND.findall(unusual) if _IDENTIFYING.search(name)]
+    if _HAS_HUMP.search(unusual):
+        extra += [_HUMP.sub(" ", word) for word in words(unusual) if _HAS_HUMP.search(word)]
     return words(" ".join([text, *extra]).lower())
 
 

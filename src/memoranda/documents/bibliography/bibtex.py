@@ -164,6 +164,8 @@ def _author(name: str) -> Author:
 
 
 def _outside_braces(text: str, separator: str) -> list[str]:
+    if "{" not in text and "\\" not in text:
+        return re.split(separator, text, flags=re.I)
     parts, start, depth = [], 0, 0
     for found in re.finditer(rf"\\[\\{{}},]|[{{}}]|({separator})", text, re.I):
         depth = max(depth + {"{": 1, "}": -1}.get(found[0], 0), 0)

@@ -38,7 +38,7 @@ class Unreadable:
 def one_line(value: object) -> str:
     """Anything but text or a whole number is no value."""
     if isinstance(value, str) and value.isascii() and value.isprintable():
-        return " ".join(value.split())
+        return " ".join(value.split()) if "  " in value else value.strip()
     text = storable(str(value)) if isinstance(value, str | int) and not isinstance(value, bool) else ""
     return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub(" ", text).split()))
 

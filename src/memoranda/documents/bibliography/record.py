@@ -128,6 +128,8 @@ class Record:
 
     def _rest(self) -> Iterator[tuple[str, str]]:
         for name, values in self._values.items():
+            if not values:
+                continue
             own = (
                 name
                 if OTHER_NAME.fullmatch(name)
