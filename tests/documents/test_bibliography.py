@@ -24,6 +24,16 @@ READERS = {"bibtex": bibtex.read, "ris": ris.read, "csl-json": lambda text: map(
 
 
 @pytest.mark.parametrize("format", READERS)
+def test_a_name_keeps_its_suffix(format):
+    written = "King, Jr., Martin L. and Sherry, John F., Jr. and Ann van Dyke III and {Barnes and Noble}"
+    [listed] = bibtex.read(f"@book{{a, title={{Kilns}}, author={{{written}}}}}")
+    names = ["Martin L. King Jr.", "John F. Sherry Jr.", "Ann van Dyke III", "Barnes and Noble"]
+    assert (list(map(str, listed.reference.authors)), listed.reference.label) == (names, "King")
+    [again] = READERS[format](write_references({"a": listed.reference}, format))
+    assert again.reference.authors == listed.reference.authors
+
+
+@pytest.mark.parametrize("format", READERS)
 def test_what_is_written_is_read_back(format):
     preprint = Reference(title="Line one\nER  - \n@book{x,", arxiv="2101.00001v2")
     first, second = READERS[format](write_references({"rye": RYE, "pre": preprint}, format))

@@ -1,10 +1,11 @@
 import docx
 import pytest
 
-from memoranda import Memory
+from memoranda import Assistant, Memory
 from memoranda.errors import InputError
 from support.annotated import annotated
 from support.papers import make_paper
+from support.scripted import ScriptedModel, answer
 
 METHODS = """Nests were visited daily in spring.
 The sample size was 48 nests, which a power
@@ -152,3 +153,25 @@ def test_a_paper_from_an_earlier_reader_gains_its_annotations(memory, take, monk
     assert notes(memory) == []
     memory.documents.read("Soler 2014")
     assert notes(memory) == BOTH
+
+
+def test_a_note_is_never_cited_as_the_papers(memory, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(
+        make_paper("Deep roots", "Plots were sown.", "Yields rose by a third in all plots.")
+    )
+    memory.import_file("a.pdf", embed=False)
+    memory.documents.annotate("Soler 2021", "The controls were never blinded", "Yields rose by a third")
+    note = "The controls were never blinded"
+    careless = answer(
+        "It rose [M1], unblinded [M1] [M2].", ("M1", "Yields rose by a third"), ("M1", note), ("M2", note)
+    )
+
+    marked, own, misplaced = (
+        Assistant(memory, model=ScriptedModel(careless, careless), sandbox="monty")
+        .ask("my notes on Soler 2021")
+        .sources
+    )
+
+    assert (marked.verified, marked.key, marked.label) == (True, "soler2021deep", "Soler 2021, p. 2")
+    assert (own.verified, own.key, own.work, own.label) == (True, None, None, "Your note on Soler 2021, p. 2")
+    assert not misplaced.verified

@@ -62,7 +62,7 @@ _VENUE_FIELD = {"article": "journal", "misc": "howpublished"}
 _PUBLISHER_FIELD = {"thesis": "school", "report": "institution"}
 _LINKS = re.compile(r"doi|url|eprint|arxivid")
 _AS_WRITTEN = re.compile(r"file|pdf|crossref|bdsk-.*|local-url")
-_SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20"})
+_SAFE_IN_LINK = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C", " ": "%20", "^": "%5E"})
 _BALANCED = re.compile(r"(?:[^{}\\]|\\[^{}]|\{(?:[^{}\\]|\\[^{}]|\{[^{}\\]*+\})*+\})*+")
 _FILE_ESCAPE = re.compile(r"\{?\\([:;\\_&%#$])\}?")
 _NAME_PART = re.compile(r"\b(family|given|prefix|suffix)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)")
