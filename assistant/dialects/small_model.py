@@ -72,7 +72,7 @@ class CompactDialect(Dialect):
         recent = recent_layer(layers.turns, layers.folded, budgets.recent, layers.asker)
         on_papers = any(hit.key for hit in layers.hits) and not (layers.attached or _WANTS_A_TOOL.search(layers.goal))
         self._reading = (
-            (Reading(layers.goal, layers.hits, layers.asker) or None)
+            (Reading(layers.goal, self.evidence.memories) or None)
             if on_papers and not only_tells(layers.goal)
             else None
         )
@@ -101,7 +101,8 @@ class CompactDialect(Dialect):
             return Request(system, messages, self._reading.schema(), examples=examples, output_tokens=self._most)
         *earlier, last = [messages[0], *messages[1 + self._dropped :]]
         if earlier:  # it forgets the question over a tool's result
-            last = replace(last, text=f"{last.text}\n{_labelled(shorten(self._goal, _REMINDER_TOKENS - 5))}")
+            form = " Answer in full sentences." if steps and steps[-1].ok and steps[-1].name not in _WEB else ""
+            last = replace(last, text=f"{last.text}\n{_labelled(shorten(self._goal, _REMINDER_TOKENS - 12))}{form}")
         return Request(
             self.system, [*earlier, last], self._schema(tools), examples=script("compact")[1], output_tokens=self._most
         )

@@ -1,30 +1,24 @@
 """How a small model answers from papers: it reads their few best sentences, copies one, and only then concludes."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 from pydantic import Field
 
-from memoranda.assistant.context.fencing import Asker, as_shown, defuse, quote, section_of
+from memoranda.assistant.context.fencing import defuse, quote, section_of
+from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import TEXT, Decision, OfferedQuote, Shape, object_of, read_reply
+from memoranda.assistant.dialects.best_sentences import BROAD, Sentence, best_sentences
 from memoranda.assistant.dialects.small_model_citations import terms_of
 from memoranda.assistant.models.protocol import Reply
-from memoranda.evidence.sentences import sentence_spans
 from memoranda.evidence.wanted import wanted_by
-from memoranda.evidence.weighing import SIGNS
 from memoranda.memory.types import Hit
-from memoranda.text import bm25
 from memoranda.text.clean import shortened
 from memoranda.text.markers import without_markers
-from memoranda.text.tokens import count_tokens
-from memoranda.text.words import index_text, sentences, words
+from memoranda.text.words import sentences, words
 
-_TOKENS, _BROAD_TOKENS = 300, 440  # of sentences. Two cores read about 25 a second
-_LATER_HIT, _WORDING = -0.07, 0.3  # beside the share of the question's words that a sentence holds
 _SUPPORT = 0.6  # the share of a claim's words that a sentence must hold, unless the model chose it
 _P_VALUE = re.compile(r"\b[pP](?:[- ]value)? ?([=>≥]) ?(0?\.\d+|1\.0+)")
 _SAYS_SO = re.compile(r"\b(?:no|not|non|in)[- ]?(?:\w+ ){0,2}significan", re.I)
@@ -37,19 +31,10 @@ class _Read(Shape):
     choice: str = ""
 
 
-@dataclass(frozen=True)
-class _Sentence:
-    number: int  # of its hit, from 1
-    hit: Hit = field(compare=False)
-    text: str
-
-
 class Reading:
-    def __init__(self, question: str, hits: Sequence[Hit], asker: Asker) -> None:
-        self._question, self._asker, self._wanted = question, asker, wanted_by(question)
-        self._broad = self._wanted in ("overview", "limit")
-        found = [_Sentence(number, hit, text) for number, hit in enumerate(hits, 1) for text in _sentences(hit)]
-        self._shown = {self._as_shown(each.text): each for each in self._best(found)}
+    def __init__(self, question: str, memories: ShownMemories) -> None:
+        self._question, self._asker, self._wanted = question, memories.asker, wanted_by(question)
+        self._shown = {self._as_shown(each.text): each for each in best_sentences(question, memories)}
 
     def __bool__(self) -> bool:
         return bool(self._shown)
@@ -62,7 +47,7 @@ class Reading:
 
     def schema(self) -> dict[str, Any]:
         """It can only copy what it was shown, so every quote is verbatim."""
-        quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": 3 if self._broad else 2}
+        quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": 3 if self._wanted in BROAD else 2}
         return object_of({"quotes": quotes, "final_answer": TEXT, "choice": TEXT})
 
     def decision(self, reply: Reply) -> Decision | None:
@@ -75,8 +60,8 @@ class Reading:
         parts, citations = [], []
         for claim in sentences(answer):
             if source := None if len(words(claim)) < 3 and claim != answer else self._source_of(claim, chosen):
-                citations.append(OfferedQuote(source=f"M{source.number}", quote=source.text))
-            parts.append(f"{claim} [M{source.number}]" if source else claim)
+                citations.append(OfferedQuote(source=source.marker, quote=source.text))
+            parts.append(f"{claim} [{source.marker}]" if source else claim)
         return Decision(final_answer=" ".join([*self._lead(read.choice, answer), *parts]), citations=citations)
 
     def _lead(self, choice: str, answer: str) -> list[str]:
@@ -85,32 +70,11 @@ class Reading:
         offered = choice.casefold() in ("yes", "no") or choice.casefold() in self._question.casefold()
         return [f"{choice}."] if choice and offered and not answer.casefold().startswith(choice.casefold()) else []
 
-    def _source_of(self, claim: str, chosen: Sequence[_Sentence]) -> _Sentence | None:
+    def _source_of(self, claim: str, chosen: Sequence[Sentence]) -> Sentence | None:
         terms = terms_of(claim)
         held = {each: len(terms & terms_of(each.text)) / max(len(terms), 1) for each in self._shown.values()}
         best, other = max(chosen, key=held.__getitem__), max(held, key=held.__getitem__)
         return other if held[best] < _SUPPORT / 2 and held[other] >= _SUPPORT else best
-
-    def _best(self, found: Sequence[_Sentence]) -> list[_Sentence]:
-        """In their order. Among passages on one matter, the question's rarer words tell their sentences apart."""
-        question = self._question[: self._question.rfind("?") + 1] or self._question  # what follows is about the form
-        asked = set() if self._broad else set(bm25.query_terms(question))
-        held = [asked.intersection(index_text(each.text).split()) for each in found]
-        counts = Counter(term for terms in held for term in terms)
-        rarity = {term: bm25.rarity(count, len(found)) for term, count in counts.items()}
-        signs = SIGNS.get(self._wanted)
-        scores = [
-            sum(rarity[term] for term in terms) / (sum(rarity.values()) or 1)
-            + _LATER_HIT * each.number
-            + _WORDING * bool(signs and signs.search(each.text))
-            for each, terms in zip(found, held, strict=True)
-        ]
-        room, kept = _BROAD_TOKENS if self._broad else _TOKENS, set()
-        for at in sorted(range(len(found)), key=lambda at: -scores[at]):
-            if (cost := count_tokens(found[at].text)) <= room or not kept:
-                kept.add(at)
-                room -= cost
-        return [found[at] for at in sorted(kept)]
 
     def _as_shown(self, text: str) -> str:
         """It can't be relied on to compare a p-value with 0.05, and would report any gap as an effect."""
@@ -133,11 +97,3 @@ class Reading:
             return f"{work}{caveat}:\n{shortened(hit.heading, 400)}"
         section = shortened(section_of(hit), 60)
         return f"{work}{f', {section}' * (len(words(section)) > 2)}{caveat}:"
-
-
-def _sentences(hit: Hit) -> Iterator[str]:
-    """A row of a table counts as one. Headings and rules are left out."""
-    for block in re.sub(r"(?m)^#+ .*", "", as_shown(hit.text, hit.role)).split("\n\n"):
-        rows = block.lstrip().startswith("|")
-        parts = block.split("\n") if rows else [block[start:stop] for start, stop in sentence_spans(block)]
-        yield from (part for part in parts if words(part))

@@ -7,7 +7,7 @@ from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.events import Notice
 from memoranda.assistant.models import load_model
 from memoranda.assistant.models.protocol import Model
-from memoranda.assistant.reflection.reflect import is_evidence, reflect, request_budget
+from memoranda.assistant.reflection.reflect import is_evidence, reflect, request_budget, worth_reading
 from memoranda.errors import InputError, ModelError
 from memoranda.memory.journal import Journal
 from memoranda.memory.memory import Memory
@@ -21,18 +21,17 @@ _KNOWN_TOKENS = 800  # of facts and summary in each request
 
 def digest_cost(memory: Memory) -> tuple[list[str], int]:
     """The sessions to digest, oldest first so that later facts replace earlier ones, and about how many tokens."""
-    _summary_model(memory)
-    journal = Journal(memory)
-    sessions = journal.unreflected(imported=True)[::-1]
+    model, journal = _summary_model(memory), Journal(memory)
+    sessions = [each for each in journal.unreflected(imported=True) if worth_reading(model, journal.fresh_turns(each))]
     said = {
         session: sum(
             count_tokens(turn.text) + _LABEL_TOKENS for turn in journal.fresh_turns(session) if is_evidence(turn)
         )
         for session in sessions
     }
-    requests = sum(ceil(tokens / request_budget(memory)) for tokens in said.values())
+    requests = sum(ceil(tokens / request_budget(memory, model)) for tokens in said.values())
     overhead = requests * (count_tokens(prompt("reflect")) + _KNOWN_TOKENS)
-    return [session for session in sessions if said[session]], sum(said.values()) + overhead
+    return sessions[::-1], sum(said.values()) + overhead
 
 
 def digest(memory: Memory, sessions: Sequence[str]) -> Iterator[Notice]:
@@ -43,7 +42,7 @@ def digest(memory: Memory, sessions: Sequence[str]) -> Iterator[Notice]:
         place = f"{number}/{len(sessions)}"
         facts = 0
         try:
-            while any(map(is_evidence, fresh := journal.fresh_turns(session))):
+            while worth_reading(model, fresh := journal.fresh_turns(session)):
                 facts += len(reflect(memory, model, session))
                 if journal.fresh_turns(session)[:1] == fresh[:1]:  # another run has it
                     break
@@ -59,8 +58,6 @@ def digest(memory: Memory, sessions: Sequence[str]) -> Iterator[Notice]:
 
 def _summary_model(memory: Memory) -> Model:
     model = load_model(memory.settings.summary_model, memory.settings)
-    if not model.profile.summarises:
-        raise InputError(
-            "The embedded model writes no summaries. Set GEMINI_API_KEY, or MEMORANDA_SUMMARY_MODEL=openai:NAME."
-        )
+    if not model.profile.extracts_facts:
+        raise InputError(f"{model.name} is too small to extract facts. Set GEMINI_API_KEY or MEMORANDA_SUMMARY_MODEL.")
     return model

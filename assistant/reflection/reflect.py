@@ -14,11 +14,12 @@ from pydantic import Field
 
 from memoranda.assistant.context.fencing import author_of, date_of, quote
 from memoranda.assistant.context.layers import prompt
-from memoranda.assistant.decision import TEXT, MistakeError, Shape, object_of, read_reply, validate
+from memoranda.assistant.decision import TEXT, AnyShape, MistakeError, Shape, object_of, read_reply, validate
 from memoranda.assistant.events import Event, Notice, Waiting, drained
 from memoranda.assistant.judging.findings import weighed
 from memoranda.assistant.judging.judge import Judge
 from memoranda.assistant.models.protocol import Message, Model, Reply, Request, Wait, stream_of
+from memoranda.assistant.reflection.stated import Stated, request_for, statements
 from memoranda.assistant.run.configure import judge_for
 from memoranda.assistant.run.conversation import StoredConversation
 from memoranda.errors import MemorandaError, ModelError
@@ -84,7 +85,7 @@ def after_answer(conversation: StoredConversation, model: Model, judge: Model) -
         if undone := [other for other in journal.unreflected() if other not in _running]:
             # At random, so that a session which the model always refuses can't hold up the rest.
             with in_progress(other := random.choice(undone)):
-                yield from _reflecting(memory, model, judge, other)
+                yield from _reflecting(memory, model, judge, other, catching_up=True)
     except MemorandaError as error:
         yield Notice(f"The exchange is stored, but a summary must wait for a later run: {error}")
 
@@ -94,7 +95,9 @@ def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
     return drained(_reflecting(memory, model, judge_for(memory.settings, model, None), session))
 
 
-def _reflecting(memory: Memory, model: Model, judge: Model, session: str) -> Generator[Event, None, list[Fact]]:
+def _reflecting(
+    memory: Memory, model: Model, judge: Model, session: str, catching_up: bool = False
+) -> Generator[Event, None, list[Fact]]:
     """Leaves the session to a run, in any process, that is reflecting on it, or will once it has answered."""
     journal, at_once = Journal(memory), threading.Event()
     at_once.set()
@@ -104,17 +107,38 @@ def _reflecting(memory: Memory, model: Model, judge: Model, session: str) -> Gen
         with memory.session_lock(session, at_once) as answered:
             if not answered:
                 return []
-            turns = journal.fresh_turns(session) if model.profile.summarises else []
-            if not any(map(is_evidence, turns)):
+            # A model that is too slow to summarise doesn't keep the user waiting for another session's facts.
+            turns = journal.fresh_turns(session) if model.profile.summarises or not catching_up else []
+            if not (has_work := worth_reading(model, turns)) or not model.profile.summarises:
                 journal.summarise(session)
-                return []
-        return (yield from _reflecting_on(memory, journal, model, judge, session, turns))
+        if not has_work:
+            return []
+        reading = _reflecting_on if model.profile.summarises else _extracting
+        return (yield from reading(memory, journal, model, judge, session, turns))
+
+
+def worth_reading(model: Model, turns: Sequence[Turn]) -> bool:
+    if model.profile.summarises:
+        return any(map(is_evidence, turns))
+    return model.profile.extracts_facts and bool(statements(turns)[0])
+
+
+def _extracting(
+    memory: Memory, journal: Journal, model: Model, judge: Model, session: str, turns: Sequence[Turn]
+) -> Generator[Event, None, list[Fact]]:
+    """The summary stays an extract."""
+    said, through = statements(turns)
+    assert through
+    known = _related([fact for fact in memory.facts() if fact.said_by == through.said_by], " ".join(said))
+    found = yield from _asked(model, request_for(said, list(known.values()), model.profile.seconds), Stated)
+    claims = yield from weighed(_judging(judge), list(_claims(found.facts, {})), turns, journal.rivals())
+    return journal.reflect(session, through=through.id, summary=memory.session(session).summary, claims=claims)
 
 
 def _reflecting_on(
     memory: Memory, journal: Journal, model: Model, judge: Model, session: str, turns: Sequence[Turn]
 ) -> Generator[Event, None, list[Fact]]:
-    budget = request_budget(memory)
+    budget = request_budget(memory, model)
     said, through = _transcript(turns, budget)
     known = _related([fact for fact in memory.facts() if fact.said_by == through.said_by], said)
     listing = "\n".join(f"{name}: [{fact.kind}; {fact.subject}] {fact.text}" for name, fact in known.items())
@@ -125,18 +149,25 @@ def _reflecting_on(
         ("New turns", said),
     ]
     text = "\n\n".join(f"# {heading}\n{body}" for heading, body in sections if body)
-    reply = yield from _reply(
-        model, Request(prompt("reflect"), [Message("user", text)], schema=_SCHEMA, seconds=_SECONDS)
-    )
+    seconds = model.profile.seconds if model.profile.in_process else _SECONDS
+    request = Request(prompt("reflect"), [Message("user", text)], schema=_SCHEMA, seconds=seconds)
+    found = yield from _asked(model, request, _Reflection)
+    claims = yield from weighed(_judging(judge), list(_claims(found.facts, known)), turns, journal.rivals())
+    return journal.reflect(session, through=through.id, summary=found.summary, title=found.title or None, claims=claims)
+
+
+def _asked(model: Model, request: Request, shape: type[AnyShape]) -> Generator[Waiting, None, AnyShape]:
+    reply = yield from _reply(model, request)
     for caution in reply.cautions:
         _log.warning(caution)
     try:
-        found = read_reply(reply, _Reflection)
+        return read_reply(reply, shape)
     except MistakeError as mistake:
         raise ModelError(f"The reply of {model.name} can't be used, since {mistake}.") from None
-    asked = Judge(judge, lambda request: _reply(judge, replace(request, seconds=judge.profile.seconds)))
-    claims = yield from weighed(asked, list(_claims(found.facts, known)), turns, journal.rivals())
-    return journal.reflect(session, through=through.id, summary=found.summary, title=found.title or None, claims=claims)
+
+
+def _judging(judge: Model) -> Judge:
+    return Judge(judge, lambda request: _reply(judge, replace(request, seconds=judge.profile.seconds)))
 
 
 def _reply(model: Model, request: Request) -> Generator[Waiting, None, Reply]:
@@ -154,9 +185,10 @@ def _reply(model: Model, request: Request) -> Generator[Waiting, None, Reply]:
     return reply
 
 
-def request_budget(memory: Memory) -> int:
+def request_budget(memory: Memory, model: Model) -> int:
     """The tokens of turns in one request. The rest of the context is for known facts and the summary until now."""
-    return max((memory.settings.context_tokens or CONTEXT_TOKENS) - count_tokens(prompt("reflect")), 300) * 2 // 3
+    context = memory.settings.context_tokens or min(CONTEXT_TOKENS, model.profile.context_tokens or CONTEXT_TOKENS)
+    return max(context - count_tokens(prompt("reflect")), 300) * 2 // 3
 
 
 def is_evidence(turn: Turn) -> bool:

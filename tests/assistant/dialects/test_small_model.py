@@ -75,7 +75,7 @@ def test_a_tool_is_offered_until_it_has_worked(run):
     broken, sound = (act(call("execute_python_code", code=code)) for code in ("1 / 0", "print(6 * 7)"))
     _, requests = run("What is 6 times 7?", broken, sound, answer("42"))
     assert ["execute_python_code" in moves(request) for request in requests] == [True, True, False]
-    assert requests[-1].messages[-1].text.endswith("Question: What is 6 times 7?")
+    assert requests[-1].messages[-1].text.endswith("Question: What is 6 times 7? Answer in full sentences.")
 
 
 def test_after_four_rounds_it_can_only_answer(run):

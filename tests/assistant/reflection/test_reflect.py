@@ -61,11 +61,17 @@ def test_recalled_text_is_not_shown_to_reflection(memory, scripted):
     assert "45 cm" not in text_of(assistant.model.reflection_requests[0])
 
 
-def test_the_embedded_model_is_never_asked_for_a_summary(memory, scripted):
-    assistant = scripted(answer("Noted."), embedded=True)
-    events = list(assistant.stream("The kiln reached cone six today."))
+def test_the_embedded_model_takes_facts_only_from_what_the_user_states(memory, scripted):
+    said = "My kiln reaches cone six."
+    fact = {"quote": said, "kind": "fact", "subject": "kiln", "text": "The user's kiln reaches cone six."}
+    memory.add("We fire on Fridays.", session="unread")
+    assistant = scripted(answer("Yes."), answer("Hot."), embedded=True, reflections=[{"facts": [fact]}])
+    events = list(assistant.stream(f"{said} Is that enough for stoneware?"))
+    assistant.ask("How hot is cone six? Keep the answer short.")
+    (request,) = assistant.model.reflection_requests
+    assert request.messages[0].text == f"<quoted>\n{said}\n</quoted>"
+    assert [each.text for each in memory.facts()] == [fact["text"]]
     assert "cone six" in memory.session(assistant.session).summary
-    assert assistant.model.reflection_requests == []
     assert sum("GEMINI_API_KEY" in event.text for event in events if event.type == "notice") == 1
 
 
@@ -104,8 +110,8 @@ def test_digest_skips_a_session_that_fails(home, history):
         assert len(digest_cost(memory)[0]) == 1
 
 
-def test_digest_needs_a_stronger_model_than_the_embedded_one(memory):
-    with pytest.raises(InputError, match="GEMINI_API_KEY"):
+def test_digest_needs_more_than_a_tiny_model(home):
+    with Memory(home, model="local:a/b-135M") as memory, pytest.raises(InputError, match="GEMINI_API_KEY"):
         digest_cost(memory)
 
 
