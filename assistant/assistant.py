@@ -15,16 +15,23 @@ from memoranda.assistant.context.shelf import MemoryShelf
 from memoranda.assistant.events import Answered, Event, Notice, Result
 from memoranda.assistant.models.protocol import Model
 from memoranda.assistant.reflection.reflect import after_answer, in_progress
+from memoranda.assistant.research import stored as stored_reports
+from memoranda.assistant.research.changes import Change
 from memoranda.assistant.research.events import Steer
+from memoranda.assistant.research.log import unfinished_session
+from memoranda.assistant.research.report import Report
 from memoranda.assistant.research.research import Research
-from memoranda.assistant.research.stored import unfinished_session
+from memoranda.assistant.research.revision import Revision
+from memoranda.assistant.research.tool import report_tools
 from memoranda.assistant.run.ask import ask
 from memoranda.assistant.run.attachments import TEXT_VARIABLE, check_attachments
 from memoranda.assistant.run.configure import for_guests, judge_for, models_for, settings_for
 from memoranda.assistant.run.conversation import Conversation, StoredConversation
+from memoranda.assistant.run.run import Run
 from memoranda.assistant.run.setup import Setup, chosen_keys
 from memoranda.assistant.run.spending import StoppedError
 from memoranda.assistant.run.tool_runner import Approve
+from memoranda.assistant.tables import stored as stored_tables
 from memoranda.assistant.tables.table import Table
 from memoranda.assistant.tables.tabulate import TableResult, Tabulation
 from memoranda.assistant.tables.tool import table_tools
@@ -44,6 +51,8 @@ from memoranda.tools.sandbox.sandbox import open_sandbox
 from memoranda.tools.tool import Tool, tool
 
 MAX_QUESTION_CHARACTERS = 50_000
+
+_STAYING = "This session stays on the papers of its report: {}. A new session can go beyond them."
 
 
 class Assistant:
@@ -136,7 +145,12 @@ class Assistant:
             streaming: Whether to yield the answer in pieces, as it is written.
         """
         question = _checked(question, "question")
-        setup = replace(self._setup(stop, within), streaming=streaming, now=now and aware(now), model_tools=table_tools)
+        if within is None and self.memory and not (attach or attached_text):
+            within = stored_reports.followed_papers(self.memory, self._conversation.turns(), question)
+            yield from [Notice(_STAYING.format(len(within)))] if within else ()
+        setup = replace(
+            self._setup(stop, within), streaming=streaming, now=now and aware(now), model_tools=_model_tools
+        )
         attachments = check_attachments(attach, attached_text, self.model)
         self._sandbox.add(attachments.files, variables)
         if attachments.text:
@@ -153,6 +167,7 @@ class Assistant:
         within: Sequence[str] | None = None,
         plan: Sequence[str] | None = None,
         steer: Steer | None = None,
+        style: str | None = None,
     ) -> Generator[Event, None, None]:
         """The events of a research. Its answer is a Markdown report, and its result's `report` has other formats.
 
@@ -163,12 +178,54 @@ class Assistant:
             within: Keys or tags of the only library documents to draw on.
             plan: Sub-questions, in place of the model's.
             steer: Called with the plan. It returns the questions to pursue: None accepts, and [] calls it off.
+            style: The citation style of the result's `report`, by name or file.
         """
         topic, keys = _checked(topic, "topic"), self._setup(stop, within).within
         if resume and self.memory and (unfinished := unfinished_session(self.memory, topic, keys)):
             self._continue(unfinished)
-        research = Research(self._setup(stop, keys or None), topic, resume, depth, plan, steer)
+        setup, chosen = self._setup(stop, keys or None), _listed(within)
+        research = Research(setup, topic, resume, depth, plan, steer, chosen=chosen, style=style)
         yield from self._recorded(research.run(), stop, lambda: research.may_reflect)
+
+    def revise(
+        self,
+        id: str,
+        instruction: str,
+        *,
+        within: Sequence[str] | None = None,
+        style: str | None = None,
+        stop: threading.Event | None = None,
+    ) -> Generator[Event, None, None]:
+        """The events of making a report's next version. Its result has the `report` and the `changes`.
+
+        Args:
+            within: Keys or tags of the documents to draw on, in place of the report's own.
+        """
+        setup, instruction = self._setup(stop, within), _checked(instruction, "instruction")
+        revision = Revision(setup, id, instruction, chosen=_listed(within), style=style)
+        yield from self._recorded(revision.run(), stop, lambda: False)
+
+    def reports(self) -> list[stored_reports.ReportInfo]:
+        """The stored reports, latest first."""
+        return stored_reports.reports(self._store)
+
+    def report(self, id: str, version: int | None = None, style: str | Path | None = None) -> Report:
+        return stored_reports.open_report(self._store, id, version, style)
+
+    def changes(self, id: str, version: int | None = None) -> list[Change]:
+        """How a report differs from its version before."""
+        return stored_reports.report_changes(self._store, id, version)
+
+    def tables(self) -> list[stored_tables.TableInfo]:
+        """The stored tables, latest first."""
+        return stored_tables.tables(self._store)
+
+    def table(self, id: str, version: int | None = None) -> Table:
+        return stored_tables.open_table(self._store, id, version)
+
+    def set_cell(self, id: str, key: str, column: str, value: str) -> Table:
+        """Correct a cell, wherever it shows. Returns the table."""
+        return stored_tables.set_cell(self._store, id, key, column, value)
 
     def tabulate(self, columns: Sequence[str], within: Sequence[str], **options: Any) -> Table:
         """The table of `stream_table`."""
@@ -185,10 +242,18 @@ class Assistant:
         within: Sequence[str],
         *,
         refresh: bool = False,
+        title: str | None = None,
+        tag: str | None = None,
         stop: threading.Event | None = None,
     ) -> Generator[Event, None, None]:
-        """The events of an evidence table of the papers with these keys or tags. `refresh` ignores remembered cells."""
-        yield from self._recorded(Tabulation(self._setup(stop), columns, within, refresh).run(), stop, lambda: False)
+        """The events of an evidence table of the papers with these keys or tags.
+
+        Args:
+            refresh: Ask again for the remembered cells, but for those that the user has set or removed.
+            tag: For the papers that pass each yes-or-no column.
+        """
+        tabulation = Tabulation(self._setup(stop), columns, within, refresh, title=title, tag=tag)
+        yield from self._recorded(tabulation.run(), stop, lambda: False)
 
     def check(self, text: str, within: Sequence[str] | None = None, **options: Any) -> list[Claim]:
         """The claims of `stream_check`."""
@@ -245,6 +310,12 @@ class Assistant:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def _store(self) -> Memory:
+        if self.memory is None:
+            raise InputError("Tables and reports are kept in memory, which is off.")
+        return self.memory
+
     def _continue(self, session: str) -> None:
         self._conversation.release()
         self._close_sandbox()
@@ -279,6 +350,14 @@ class Assistant:
             elif isinstance(conversation, StoredConversation):
                 yield from (Notice(warning, warning=True) for warning in conversation.journal.index())
                 conversation.journal.summarise(conversation.session)
+
+
+def _model_tools(setup: Setup, run: Run) -> list[Tool]:
+    return [*table_tools(setup, run), *report_tools(setup, run)]
+
+
+def _listed(within: Sequence[str] | None) -> list[str]:
+    return [within] if isinstance(within, str) else list(within or ())
 
 
 def _result(events: Iterator[Event]) -> Result:

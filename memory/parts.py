@@ -13,6 +13,7 @@ from memoranda.memory.library.keeper import LibraryKeeper
 from memoranda.memory.library.originals import OriginalKeeper
 from memoranda.memory.record import (
     cutting,
+    editions,
     facts,
     files,
     keyword_index,
@@ -27,6 +28,7 @@ from memoranda.memory.record import (
     zotero,
 )
 from memoranda.memory.record.migrations import Change, Formats
+from memoranda.memory.reviews.upgrade import give_ids
 from memoranda.memory.verdicts.keeper import VerdictKeeper
 from memoranda.memory.zotero.seen import ZoteroKeeper
 
@@ -48,6 +50,7 @@ def formats() -> Formats:
         [
             # Before any that writes turns.
             Change(cutting.FORMAT_3, lambda tx: tx.turns.recut_documents()),
+            Change(editions.FORMAT_3),
             Change(tombstones.FORMAT_3),
             Change(facts.FORMAT_3),
             Change(verdicts.FORMAT_3),
@@ -56,6 +59,7 @@ def formats() -> Formats:
             Change(library.FORMAT_3, mend=index_names),
             Change(originals.FORMAT_3, postgres=originals.POSTGRES_3),
             Change(mend=upgrade),  # after any that changes the library's cards
+            Change(mend=give_ids),
         ],
     ]
 

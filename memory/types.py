@@ -41,6 +41,10 @@ class TurnDetails(TypedDict, total=False):
     report: dict[str, Any]
     table: str
     cell: dict[str, Any]
+    layout: dict[str, Any]  # of a table
+    edition: dict[str, Any]  # the id and version of the table or report that it is
+    chosen: list[str]  # the tags by which a report's documents were chosen
+    gathered: dict[str, Any]  # how a finding was searched for
     repeats: list[list[int]]  # the start and stop of each sentence that only repeats memory
     files: list[str]  # names of the workspace files that its run wrote
     opened: list[str]  # ids of the documents whose files its run lent to code

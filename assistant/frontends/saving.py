@@ -13,6 +13,7 @@ from memoranda.files.file import File
 from memoranda.memory.files.store import Files
 from memoranda.memory.journal import Journal
 from memoranda.memory.memory import Memory
+from memoranda.memory.reviews.holdings import turns_of, turns_of_table
 
 _OTHER_FORMATS = {".pdf", ".doc", ".odt", ".rtf", ".xlsx"}  # Markdown under such a name would only fail to open
 
@@ -34,7 +35,9 @@ class OutputFiles:
             raise InputError("The report and the BibTeX need a file each.")
         formats = ({output: report_format(output)} if output else {}) | ({bibtex: "bib"} if bibtex else {})
         if output and output.suffix.lower() in _OTHER_FORMATS:
-            return cls(formats, f"{output} will hold Markdown. For another format, end its name with .html or .docx.")
+            return cls(
+                formats, f"{output} will hold Markdown. For another format, end its name with .html, .docx or .tex."
+            )
         return cls(formats)
 
     def on_disk(self) -> Self:
@@ -49,22 +52,19 @@ class OutputFiles:
             if made.is_empty and (isinstance(made, Table) or (path.is_file() and path.stat().st_size)):
                 notes.append(f"Nothing was found yet, so {path} is left as it was.")
             else:
-                write(path, made.as_bytes(format))
-                notes.append(f"Wrote {path}")
+                files = made.files(path, format) if isinstance(made, Report) else {path: made.as_bytes(format)}
+                for each, data in files.items():
+                    write(each, data)
+                    notes.append(f"Wrote {each}")
         return notes
 
     def keep(self, made: Table | Report, memory: Memory, session: str) -> list[File]:
         """Among a session's files, for a caller that may not write anywhere else."""
         journal, files, kept = Journal(memory), Files(memory), []
-        keys = [row.key for row in made.rows] if isinstance(made, Table) else []
-        read = [entry.session for entry in memory.documents.select(keys)] if keys else []
-        uses = [turn.id for turn in journal.turns(session)]
-        read += (name for turn in journal.turns(session) for name in turn.checked.get("read", ()))
-        uses += (
-            turn.id
-            for turn in journal.turns_with("cell")
-            if keys and not {*read}.isdisjoint(turn.checked.get("read", ()))
-        )
+        with memory.record.read() as tx:
+            behind = (turns_of_table if isinstance(made, Table) else turns_of)(tx, made.id or "")
+        uses = [turn.id for turn in behind]
+        read = [name for turn in behind for name in turn.checked.get("read", ())]
 
         def write(path: Path, data: bytes) -> None:
             # An echo of all that it was made from, so that the file goes when any of that is forgotten.

@@ -10,6 +10,7 @@ from memoranda.assistant.decision import TEXT, TEXTS, Shape, object_of
 class Comparison(Shape):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
+    caption: str = ""
     columns: list[str] = Field(default_factory=list)
     rows: list[list[str | None]] = Field(default_factory=list)
 
@@ -29,11 +30,36 @@ class ReportDraft(Shape):
     limits: list[str] = Field(default_factory=list)
 
 
+class Rewritten(Section):
+    after: str = ""  # for a new section, the heading that it follows
+
+
+class RevisionPlan(Shape):
+    change: list[str] | None = None  # headings. A model that doesn't say may change any
+    plan: list[str] = Field(default_factory=list)
+
+
+class RevisionDraft(Shape):
+    title: str = ""
+    summary: str = ""  # where a model puts it there, as in a first draft
+    sections: list[Rewritten] = Field(default_factory=list)
+    remove: list[str] = Field(default_factory=list)
+
+
+_TABLE = object_of({"caption": TEXT, "columns": TEXTS, "rows": {"type": "array", "items": TEXTS}})
+
+
 def draft_fields(*, small: bool, follows: bool) -> dict[str, Any]:
     """A small model writes only the opening, and the findings follow as they are."""
     if small:
         return {"title": TEXT, "summary": TEXT}
-    table = object_of({"columns": TEXTS, "rows": {"type": "array", "items": TEXTS}})
-    sections = {"type": "array", "items": object_of({"heading": TEXT, "text": TEXT, "table": table}, "table")}
+    sections = {"type": "array", "items": object_of({"heading": TEXT, "text": TEXT, "table": _TABLE}, "table")}
     body = {"thought": TEXT, "title": TEXT, "sections": sections, "disagreements": TEXTS, "limits": TEXTS}
     return body | ({"changes": TEXTS} if follows else {}) | {"summary": TEXT}
+
+
+def revision_fields(*, small: bool, title: bool) -> dict[str, Any]:
+    more = {} if small else {"table": _TABLE, "after": TEXT}
+    sections = {"type": "array", "items": object_of({"heading": TEXT, "text": TEXT} | more, *more)}
+    fields = ({} if small else {"thought": TEXT}) | ({"title": TEXT} if title else {})
+    return fields | {"sections": sections, "remove": TEXTS}

@@ -1,10 +1,11 @@
 """What a research tells as it goes. Each is a notice too, so a front end that doesn't know it shows its text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from memoranda.assistant.events import Notice, Result
+from memoranda.assistant.research.changes import Change
 from memoranda.assistant.research.report import Report
 
 State = Literal["started", "done", "failed"]
@@ -54,3 +55,4 @@ class ResearchResult(Result):
     report: Report
     failure: str | None = None  # of the model, if that is what ended the research
     resumable: bool = False
+    changes: list[Change] = field(default_factory=list)  # of a revision

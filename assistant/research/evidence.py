@@ -10,7 +10,7 @@ from memoranda.tools.sources.registry import is_web
 
 UNKNOWN = "?"  # stands in for a marker that has no checked quote
 
-_NO_QUOTE = "M999"  # still a marker, so that its sentence is flagged, but never a quote's number
+NO_QUOTE = "M999"  # still a marker, so that its sentence is flagged, but never a quote's number
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,16 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """The last finished report on the same topic."""
+
+    turn: str
+    date: str
+    text: str  # without citations, whose numbers meant other things
+    origins: list[Origin]
+
+
+@dataclass(frozen=True)
 class Quote:
     origin: Origin
     citation: Citation  # its marker is the quote's number
@@ -72,12 +82,14 @@ class Evidence:
     def _renumbered(self, finding: Finding) -> Finding:
         numbers: dict[str, list[str]] = {}
         for citation in finding.citations:
-            numbers.setdefault(citation.marker, []).append(self._number(citation))
-        answer = renumber(finding.answer, lambda marker: ", ".join(numbers.get(marker, [_NO_QUOTE])))
+            numbers.setdefault(citation.marker, []).append(self.number(citation))
+        answer = renumber(finding.answer, lambda marker: ", ".join(numbers.get(marker, [NO_QUOTE])))
         return replace(finding, answer=answer)
 
-    def _number(self, citation: Citation) -> str:
-        origin = next(origin for origin in self.origins if citation.url in origin.names)
+    def number(self, citation: Citation) -> str:
+        origin = next(
+            each for each in self.origins if (f"work:{citation.work}" if citation.work else citation.url) in each.names
+        )
         same = origin, " ".join(citation.quote.split()), citation.figure and citation.page
         if same not in self._numbers:
             self._numbers[same] = str(len(self.quotes) + 1)

@@ -16,7 +16,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Gathering:
-    """How the evidence was gathered, over all versions. Works are named by their library entry or address."""
+    """How the evidence was gathered, over all versions. Works are only counted, so each is named by a hash."""
 
     searches: list[Search] = field(default_factory=list)
     found: list[str] = field(default_factory=list)
@@ -40,6 +40,7 @@ class Manuscript:
     blocks: list[Block] = field(default_factory=list)
     sources: list[Citation] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)  # each sentence that was checked, with its verdict
+    sentences: list[str] = field(default_factory=list)  # the key of each of those, by which it is found in the blocks
     gathering: Gathering | None = None  # unknown for a report of an earlier release
     id: str | None = None  # None while memory is off
     version: int = 1

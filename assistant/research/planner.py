@@ -1,6 +1,7 @@
-"""The three calls of a research that use no tools: the plan, the look for gaps, and the draft of the report."""
+"""The calls that use no tools: a research's plan, look for gaps and draft, and a revision's plan and draft."""
 
 from collections.abc import Generator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
@@ -11,11 +12,13 @@ from memoranda.assistant.decision import TEXT, TEXTS, AnyShape, MistakeError, Of
 from memoranda.assistant.events import Event, Notice
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.assistant.research.depth import Depth
-from memoranda.assistant.research.draft import ReportDraft, draft_fields
-from memoranda.assistant.research.evidence import Evidence, Finding, Quote
-from memoranda.assistant.research.stored import Earlier
+from memoranda.assistant.research.draft import ReportDraft, RevisionDraft, RevisionPlan, draft_fields, revision_fields
+from memoranda.assistant.research.evidence import Earlier, Evidence, Finding, Quote
+from memoranda.assistant.research.outdated import Correction
+from memoranda.assistant.research.sentences import Part, as_source
 from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.run.spending import Spending
+from memoranda.errors import InputError
 from memoranda.memory.types import Hit
 from memoranda.text.clean import shortened, storable
 from memoranda.text.markers import without_markers
@@ -24,8 +27,19 @@ from memoranda.text.words import words
 
 QUESTION_CHARACTERS = 400
 
+TITLE = "Title"  # as one of the parts that a revision may change
+
 _KNOWN = 6  # points that memory answers
 _LABELS = 40  # tokens around a quoted text
+_FAILED = "Sentences of your last draft that failed their check"
+_MEND = "Write it again. Make each of these say what its quotes say, or cite the quotes that do support it, or drop it."
+_WITHOUT = {
+    "plan": "The research goes without the model's plan",
+    "gaps": "The research goes without the model's look for gaps",
+    "write": "The research goes without the model's draft",
+    "revise_plan": "The model's plan of the revision can't be used",
+    "revise": "The model's revision can't be used",
+}
 
 
 class KnownPoint(OfferedQuote):
@@ -36,6 +50,15 @@ class Outline(Shape):
     title: str = ""
     known: list[KnownPoint] = Field(default_factory=list)
     plan: list[str] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What a writer must heed beside the evidence."""
+
+    notes: Sequence[Hit] = ()  # the user's own words
+    corrections: Sequence[Correction] = ()
+    failed: Sequence[str] = ()  # for a second try: each sentence of the first that failed, with the reason
 
 
 class Planner:
@@ -72,24 +95,60 @@ class Planner:
         outline = (yield from self._ask("gaps", material, fields, Outline)) or Outline()
         return [question for question in distinct(outline.plan) if question not in asked][:most]
 
-    def draft(
-        self, evidence: Evidence, missing: Sequence[str], notes: Sequence[Hit]
-    ) -> Generator[Event, None, ReportDraft]:
+    def draft(self, evidence: Evidence, missing: Sequence[str], heed: Guidance) -> Generator[Event, None, ReportDraft]:
         earlier = None if self._small else self._earlier
         material = {
             "An earlier report": quote(earlier.text, self._room // 5, date=earlier.date) if earlier else "",
-            "The user's own notes, decisions and corrections": _fitted(
-                [
-                    (as_shown(hit.text, hit.role), {"date": self._asker.day(hit.at), "caveat": hit.caveat})
-                    for hit in notes
-                ],
-                self._room // 8,
-            ),
             "Not answered": quote("\n".join(missing), self._room // 10) if missing else "",
         }
-        material |= self._shown(evidence, self._room - sum(map(count_tokens, material.values())))
-        fields = draft_fields(small=self._small, follows=earlier is not None)
-        return (yield from self._ask("write", material, fields, ReportDraft, self._depth.drafts)) or ReportDraft()
+        fields, tries = draft_fields(small=self._small, follows=earlier is not None), self._depth.drafts
+        material = self._to_write_from(material, evidence, heed)
+        return (
+            yield from self._ask("write", material, fields, ReportDraft, 1 if heed.failed else tries)
+        ) or ReportDraft()
+
+    def revision_plan(
+        self, parts: Sequence[Part], instruction: str, news: dict[str, Sequence[str]]
+    ) -> Generator[Event, None, RevisionPlan | None]:
+        most, names = self._depth.questions, [TITLE, *(part.name for part in parts[1:])]
+        change = {"type": "array", "items": TEXT | {"enum": list(dict.fromkeys(names))}}
+        material = {"The report": _fitted([_section(part, cited=False) for part in parts], self._room // 2)}
+        material |= {name: quote("\n".join(lines), self._room // 8) for name, lines in news.items() if lines}
+        material |= {"The most questions": str(most), "The user's instruction": instruction}
+        fields = {"thought": TEXT, "change": change, "plan": TEXTS | {"maxItems": most}}
+        if plan := (yield from self._ask("revise_plan", material, fields, RevisionPlan, 2)):
+            plan.plan = distinct(plan.plan)[:most]
+        return plan
+
+    def revision(
+        self, parts: Sequence[Part], open: Sequence[str], instruction: str, evidence: Evidence, heed: Guidance
+    ) -> Generator[Event, None, RevisionDraft | None]:
+        """`open` names the parts that may change. Each is shown whole, or what was cut off would be lost."""
+        to_change = [_section(part) for part in parts if (part.name or TITLE) in open]
+        whole = "\n".join(quote(text, **labels) for text, labels in to_change)
+        if count_tokens(whole) > self._room // 2:
+            raise InputError("That much of the report doesn't fit the model's context. Revise a section at a time.")
+        staying = [_section(part, cited=False) for part in parts if (part.name or TITLE) not in open]
+        material = {"Sections that stay": _fitted(staying, self._room // 6), "Sections that you may change": whole}
+        material = self._to_write_from(material | {"The user's instruction": instruction}, evidence, heed)
+        fields = revision_fields(small=self._small, title=TITLE in open)
+        return (yield from self._ask("revise", material, fields, RevisionDraft, 1 if heed.failed else 2))
+
+    def _to_write_from(self, material: dict[str, str], evidence: Evidence, heed: Guidance) -> dict[str, str]:
+        notes = [
+            (
+                as_shown(hit.text, hit.role),
+                {"date": self._asker.day(hit.at), "caveat": hit.caveat, "on": hit.label, "page": hit.page},
+            )
+            for hit in heed.notes
+        ]
+        corrected = [
+            (f"The user's correction: {each.said}. Give no other value for it.", {}) for each in heed.corrections
+        ]
+        own = {"The user's own notes, decisions and corrections": _fitted([*corrected, *notes], self._room // 6)}
+        failed = {_FAILED: f"{quote(chr(10).join(heed.failed), self._room // 6)}\n{_MEND}" if heed.failed else ""}
+        left = self._room - sum(map(count_tokens, (own | material | failed).values()))
+        return own | self._shown(evidence, left) | material | failed
 
     def _ask(
         self, stage: str, material: dict[str, str], fields: dict[str, Any], shape: type[AnyShape], tries: int = 1
@@ -102,8 +161,7 @@ class Planner:
             except MistakeError as mistake:
                 sections.append(f"Your last reply couldn't be used, since {mistake}.")
                 if not left:
-                    what = {"plan": "plan", "gaps": "look for gaps", "write": "draft"}[stage]
-                    yield Notice(f"The research goes without the model's {what}, since {mistake}.", warning=True)
+                    yield Notice(f"{_WITHOUT[stage]}, since {mistake}.", warning=True)
         return None
 
     def _shown(self, evidence: Evidence, room: int) -> dict[str, str]:
@@ -111,7 +169,7 @@ class Planner:
         quotes = _fitted([_quoted(each) for each in evidence.quotes], room * 3 // 5)
         computed = _fitted([(output, {}) for output in evidence.computed], room // 10)
         findings: list[tuple[str, dict[str, Any]]] = [
-            (f"{each.question}\n{evidence.legible(each.answer)}", {}) for each in evidence.findings
+            (f"{each.question}\n{evidence.legible(each.answer)}", {}) for each in evidence.findings if each.answer
         ]
         return {
             "Findings": _fitted(findings, room - count_tokens(quotes) - count_tokens(computed)),
@@ -122,6 +180,10 @@ class Planner:
 
 def distinct(questions: Sequence[str]) -> list[str]:
     return list(filter(words, dict.fromkeys(shortened(storable(each), QUESTION_CHARACTERS) for each in questions)))
+
+
+def _section(part: Part, *, cited: bool = True) -> tuple[str, dict[str, Any]]:
+    return as_source(part.blocks[1:] if part.name else part.blocks[:1], cited=cited), {"heading": part.name or TITLE}
 
 
 def _quoted(each: Quote) -> tuple[str, dict[str, object]]:

@@ -1,187 +1,163 @@
-"""A research as turns of a session. It resumes from those alone, so what the user has forgotten is not brought back."""
+"""Stored reports: listing them and opening one. No model is called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from memoranda.assistant.events import Step
-from memoranda.assistant.research.evidence import Finding, Origin, origins_of
-from memoranda.assistant.research.references import with_references
-from memoranda.assistant.research.report import Report
-from memoranda.assistant.run.conversation import Conversation, StoredConversation
-from memoranda.evidence.citation import standing
-from memoranda.memory.journal import Journal
+from memoranda.assistant.research.assembly import renumbered, with_claims
+from memoranda.assistant.research.changes import Change, changes
+from memoranda.assistant.research.evidence import Earlier, origins_of
+from memoranda.assistant.research.manuscript import Manuscript
+from memoranda.assistant.research.outdated import Correction, corrections, with_outdated
+from memoranda.assistant.research.report import Report, check_style, report_of
+from memoranda.assistant.research.sentences import as_source
+from memoranda.assistant.writers.blocks import block
+from memoranda.assistant.writers.prose import blocks_of
+from memoranda.evidence.citation import read_citations
+from memoranda.evidence.claim import Claim, read_claims, stored_claims
 from memoranda.memory.memory import Memory
-from memoranda.memory.types import Mark, Turn
-from memoranda.text.markers import without_markers
-from memoranda.text.words import stems
+from memoranda.memory.reviews.versions import Version, latest_versions, numbered, versions_of
+from memoranda.memory.types import Turn
+from memoranda.text.words import stems, urls_in
 
-_SAME_TOPIC = 0.6  # the share of their words that two topics have in common
-_HEADINGS = {"plan": "Sub-questions:", "gaps": "Further sub-questions:"}
-_KNOWN = "What memory already held"
-_STEPS, _REPORT = TypeAdapter(list[Step]), TypeAdapter(Report)
+_MANUSCRIPT = TypeAdapter(Manuscript)
+_STORED_APART = {"sources", "claims", "id", "version", "within", "outdated", "sentences"}
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """The last finished report on the same topic."""
-
-    turn: str
-    date: str
-    text: str  # without citations, whose numbers meant other things
-    origins: list[Origin]
-
-
-class Log:
-    """The turns of one research. The first is its topic."""
-
-    def __init__(self, conversation: Conversation, turns: Sequence[Turn]) -> None:
-        self._conversation = conversation
-        self.turns = list(turns)
-        self.shown: list[str] = []  # the ids of other turns that the model was shown
-
-    def stage(self, name: str) -> list[Turn]:
-        return [turn for turn in self.turns if turn.checked.get("research") == name]
-
-    def write(self, stage: str, text: str, *, echo: bool = False, **details: Any) -> None:
-        """Unless `details` say otherwise, the turn rests on all before it, so forgetting any of that reaches it."""
-        uses = [*(turn.id for turn in self.turns), *self.shown]
-        uses += (used for turn in self.turns for used in turn.checked.get("uses", ()))
-        read = [source for turn in self.turns for source in turn.checked.get("read", ())]
-        details = {"uses": list(dict.fromkeys(uses)), "read": list(dict.fromkeys(read))} | details
-        mark: Mark = "echo" if echo else ""
-        self.turns.append(self._conversation.write(text, "assistant", mark=mark, research=stage, **details))
-
-    def write_plan(self, stage: str, questions: Sequence[str], **details: Any) -> None:
-        lines = [_HEADINGS[stage], *([f"- {question}" for question in questions] or ["None."])]
-        if known := details.get("known"):
-            lines += ["", f"{_KNOWN}:", *(f"- {without_markers(point)}" for point in known)]
-        self.write(stage, "\n".join(lines), echo=True, questions=list(questions), **details)
-
-    def title(self) -> str:
-        return next(filter(None, (turn.checked.get("title") for turn in self.stage("plan"))), "")
-
-    def known(self) -> list[str]:
-        return [point for turn in self.stage("plan") for point in turn.checked.get("known", ())]
-
-    def questions(self) -> list[str]:
-        """Those of the last plan, which replaces any before it, and the follow-ups since."""
-        questions: list[str] = []
-        for turn in self.turns:
-            if (stage := turn.checked.get("research")) in _HEADINGS:
-                questions = [*(questions if stage == "gaps" else []), *turn.checked.get("questions", ())]
-        return list(dict.fromkeys(questions))
-
-    def findings(self) -> list[Finding]:
-        """In the order of the plan, so that quotes are numbered the same whichever finished first."""
-        found = {finding.question: finding for finding in map(_finding, self.stage("finding"))}
-        return [found[question] for question in self.questions() if question in found]
-
-    def remembered(self) -> list[Finding]:
-        """What the plan found in memory, as a finding."""
-        citations = [citation for turn in self.stage("plan") for citation in standing(turn.details.get("sources"))]
-        answer = "\n".join(f"- {point}" for point in self.known())
-        return [Finding(_KNOWN, answer, citations)] if answer and citations else []
-
-    def unanswered(self) -> list[str]:
-        answered = {finding.question for finding in self.findings()}
-        return [question for question in self.questions() if question not in answered]
-
-    def steps(self) -> list[Step]:
-        return [step for turn in self.stage("finding") for step in _steps(turn)]
-
-    def warnings(self) -> list[str]:
-        return [warning for turn in self.stage("finding") for warning in turn.checked.get("warnings", ())]
+class ReportInfo:
+    id: str
+    title: str
+    version: int
+    at: datetime | None
+    session: str
+    complete: bool
+    out_of_date: bool
 
 
-def sum_up(conversation: Conversation, asked: Turn, title: str, summary: str) -> None:
-    """Saves a model's call, in a session that holds nothing but the work that began with `asked`."""
-    if isinstance(conversation, StoredConversation) and summary:
-        turns = conversation.journal.fresh_turns(conversation.session)
-        if turns and conversation.turns()[0].id == asked.id and all(turn.role != "user" for turn in turns[1:]):
-            conversation.journal.reflect(conversation.session, through=turns[-1].id, summary=summary, title=title)
+def reports(memory: Memory) -> list[ReportInfo]:
+    """The latest first."""
+    known, listed = corrections(memory), []
+    for each in _latest(memory):
+        turn, stale = each.turn, bool(known and _as_of_today(each, known).outdated)
+        complete = not turn.checked.get("unfinished")
+        listed.append(ReportInfo(each.id, each.title, each.number, turn.at, turn.session, complete, stale))
+    return listed
 
 
-def unfinished(turns: Sequence[Turn], topic: str, within: Sequence[str]) -> list[Turn]:
-    """The turns of the last research on `topic` among `turns`, unless it has its report."""
-    on_topic = [each for each in _researches(turns) if each[0].text == topic and _fits(each[0], within)]
-    return on_topic[-1] if on_topic and not any(map(_is_final, on_topic[-1])) else []
+def open_report(memory: Memory, id: str, version: int | None = None, style: str | Path | None = None) -> Report:
+    """With today's references, and a mark wherever it gives a value that the user has since corrected."""
+    check_style(style)
+    return report_of(_as_of_today(numbered(report_versions(memory, id), version), corrections(memory)), style)
 
 
-def unfinished_session(memory: Memory, topic: str, within: Sequence[str]) -> str | None:
-    turns = unfinished(Journal(memory).turns_with("research"), topic, within)
-    return turns[0].session if turns else None
+def report_changes(memory: Memory, id: str, version: int | None = None) -> list[Change]:
+    """Against the version before it."""
+    chosen = numbered(versions := report_versions(memory, id), version)
+    before = [each for each in versions if each.number < chosen.number]
+    return changes(manuscript_of(before[-1]), manuscript_of(chosen)) if before else []
 
 
-def earlier_report(memory: Memory, topic: str, within: Sequence[str]) -> Earlier | None:
-    ours = set(stems(topic))
-    for asked, *turns in reversed(_researches(Journal(memory).turns_with("research"))):
-        theirs = set(stems(asked.text))
-        same = asked.text == topic or len(ours & theirs) >= _SAME_TOPIC * max(len(ours | theirs), 1)
-        if same and (not within or _fits(asked, within)) and (turn := next(filter(_is_final, turns), None)):
-            report = _report_in(turn)
-            text = "\n".join(_prose(report)) if report else without_markers(turn.text)
-            date = turn.at.date().isoformat() if turn.at else "an unknown date"
-            return Earlier(turn.id, date, text, origins_of(standing(turn.details.get("sources"))))
-    return None
+def report_versions(memory: Memory, id: str) -> list[Version]:
+    with memory.record.read() as tx:
+        return versions_of(tx, "report", id)
 
 
 def stored_report(memory: Memory, session: str) -> Report | None:
-    """The session's last report, with today's references."""
-    reports = [turn for turn in memory.turns(session) if turn.checked.get("research") == "report"]
-    return _report_in(reports[-1]) if reports else None
+    """The last that was written in the session."""
+    return next(filter(None, (report_in(turn, memory) for turn in reversed(memory.turns(session)))), None)
 
 
-def shown_text(turn: Turn) -> str:
-    """A turn's text. A report has today's references in place of those that it was written with."""
-    return report.markdown() if "report" in turn.details and (report := _report_in(turn)) else turn.text
+def report_in(turn: Turn, memory: Memory | None) -> Report | None:
+    """The version that a turn holds, with today's references. With `memory`, it says where it is out of date."""
+    return report_of(_as_of_today(found, corrections(memory))) if (found := _version_in(turn)) else None
 
 
-def _researches(turns: Sequence[Turn]) -> list[list[Turn]]:
-    researches: list[list[Turn]] = []
-    latest: dict[str, list[Turn]] = {}  # by session
-    for turn in turns:
-        if (stage := turn.checked.get("research")) == "topic":
-            researches.append([])
-            latest[turn.session] = researches[-1]
-        if stage and turn.session in latest:
-            latest[turn.session].append(turn)
-    return researches
+def shown_text(turn: Turn, memory: Memory | None = None) -> str:
+    return report.markdown() if (report := report_in(turn, memory)) else turn.text
 
 
-def _fits(asked: Turn, within: Sequence[str]) -> bool:
-    """Whether it drew on nothing that is now left out. A tag may have gained papers since."""
-    then = set(asked.checked.get("within", ()))
-    return bool(then) == bool(within) and then <= set(within)
-
-
-def _is_final(turn: Turn) -> bool:
-    return turn.checked.get("research") == "report" and not turn.checked.get("unfinished")
-
-
-def _report_in(turn: Turn) -> Report | None:
-    with suppress(ValidationError):
-        report = _REPORT.validate_python(turn.checked.get("report"))
-        return with_references(report, standing(turn.details.get("sources")))
+def earlier_report(memory: Memory, topic: str, within: Sequence[str]) -> Earlier | None:
+    """The last finished one that was asked for in the same words, in whatever order."""
+    for each in _latest(memory):
+        details, asked = each.turn.checked, str(each.turn.checked.get("report", {}).get("topic"))
+        same = asked == topic or {*stems(asked)} == {*stems(topic)} != set()
+        then = set(details.get("within", ()))
+        if same and not details.get("unfinished") and (not within or (then and then <= set(within))):
+            manuscript, date = (
+                manuscript_of(each),
+                each.turn.at.date().isoformat() if each.turn.at else "an unknown date",
+            )
+            return Earlier(
+                each.turn.id, date, as_source(manuscript.blocks, cited=False), origins_of(manuscript.sources)
+            )
     return None
 
 
-def _prose(report: Report) -> Iterator[str]:
-    for block in report.blocks:
-        if block.kind not in ("reference", "quote"):
-            for cells in block.rows or [[block.spans]]:
-                yield " | ".join("".join(span.text for span in cell if span.style != "citation") for cell in cells)
+def next_version(memory: Memory, id: str, *, again: bool = False) -> int:
+    """A resumed research writes its first version `again`, unless that has been revised meanwhile."""
+    with memory.record.read() as tx:
+        last = max((each.version for each in tx.editions.all("report", id)), default=0)
+    return 1 if again and last <= 1 else last + 1
 
 
-def _steps(turn: Turn) -> list[Step]:
+def papers_of(memory: Memory, turn: Turn) -> list[str]:
+    """The keys of the documents that a report was kept to, with those that have been given one of its tags since."""
+    keys, tags = set(turn.checked.get("within", ())), {tag.strip().casefold() for tag in turn.checked.get("chosen", ())}
+    entries = memory.documents.entries() if keys else []
+    return [each.key for each in entries if each.key in keys or not tags.isdisjoint(map(str.casefold, each.tags))]
+
+
+def followed_papers(memory: Memory, turns: Sequence[Turn], question: str) -> list[str] | None:
+    """Those of the session's last report, if it was kept to some. A question that gives an address leaves them."""
+    last = next((turn for turn in reversed(turns) if turn.checked.get("research") == "report"), None)
+    return (papers_of(memory, last) or None) if last and not urls_in(question) else None
+
+
+def as_details(manuscript: Manuscript) -> dict[str, Any]:
+    """For its turn. Citations and claims stand where `forget`, `recheck` and recall look for those of any answer."""
+    report = _MANUSCRIPT.dump_python(manuscript, mode="json", exclude=_STORED_APART, exclude_defaults=True)
+    keys = ({"sha256": key} for key in manuscript.sentences)
+    claims = [each | key for each, key in zip(stored_claims(manuscript.claims), keys, strict=True)]
+    details = {"report": report, "sources": manuscript.sources, "claims": claims, "within": manuscript.within}
+    return details | ({"edition": {"id": manuscript.id, "version": manuscript.version}} if manuscript.id else {})
+
+
+def manuscript_of(version: Version) -> Manuscript:
+    """As it was written. An imported turn may hold anything, so its text stands in for what can't be read."""
+    turn, stored = version.turn, version.turn.details.get("sources")
+    read = Manuscript(blocks=[block("title", version.title), *blocks_of(turn.text.partition("\n")[2])])
     with suppress(ValidationError):
-        return _STEPS.validate_python(turn.checked.get("steps", []))
-    return []
+        read = found if (found := _MANUSCRIPT.validate_python(turn.checked.get("report"))).blocks else read
+    cited = [read_citations([each]) for each in (stored if isinstance(stored, list) else ())]
+    places = {old: new for new, old in enumerate(at for at, each in enumerate(cited) if each and each[0].stands)}
+    blocks, sources = renumbered(read.blocks, places), [cited[at][0] for at in places]
+    known: dict[str, Any] = {"id": version.id, "version": version.number, "within": turn.checked.get("within", [])}
+    manuscript = replace(read, title=version.title, blocks=blocks, sources=sources, **known)
+    claims = each if isinstance(each := turn.details.get("claims"), list) else []
+    return with_claims(manuscript, {str(each.get("sha256")): claim for each in claims for claim in read_claims([each])})
 
 
-def _finding(turn: Turn) -> Finding:
-    computed = [step.output for step in _steps(turn) if step.name == "execute_python_code" and step.ok]
-    return Finding(turn.checked.get("question", ""), turn.text, standing(turn.details.get("sources")), computed)
+def rulings_of(manuscript: Manuscript) -> dict[str, Claim]:
+    return dict(zip(manuscript.sentences, manuscript.claims, strict=True))
+
+
+def _as_of_today(version: Version, known: Sequence[Correction]) -> Manuscript:
+    return with_outdated(manuscript_of(version), known, version.turn.checked.get("uses", ()))
+
+
+def _latest(memory: Memory) -> list[Version]:
+    with memory.record.read() as tx:
+        return latest_versions(tx, "report")
+
+
+def _version_in(turn: Turn) -> Version | None:
+    match turn.checked:
+        case {"research": "report", "edition": {"id": str(id), "version": int(number)}}:
+            return Version(id, number, turn)
+    return None

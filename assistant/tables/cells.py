@@ -1,26 +1,21 @@
-"""Cells in memory. Each is a turn, so forget and export reach it, and one with a checked quote is a finding too."""
+"""Cells, to and from memory. Each is a turn, so forget and export reach it, and one that passes is a finding too."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from memoranda.assistant.run.conversation import Conversation, StoredConversation
-from memoranda.assistant.tables.table import Cell, Row, Table
+from memoranda.assistant.tables.columns import Column
+from memoranda.assistant.tables.table import NOT_STATED, REMOVED, Cell, Quoted, Row
 from memoranda.documents.read import Page
-from memoranda.errors import InputError
+from memoranda.evidence import citation
 from memoranda.evidence.check.quotes import CitedText
-from memoranda.evidence.citation import Citation
-from memoranda.evidence.claim import Claim
-from memoranda.memory.journal import Journal
+from memoranda.evidence.citation import FROM_A_FIGURE, Citation, standing
+from memoranda.evidence.claim import Claim, stored_claims, verdict_in_words
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.memory.record.facts import ProposedFact
+from memoranda.memory.reviews.cells import CellBook, CellHistory, as_it_was, finding_name, verdict_of
 from memoranda.memory.types import Turn
-from memoranda.text.clean import storable
-from memoranda.text.jsonable import plain
-
-MAX_COLUMNS = 30
-COLUMN_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -34,103 +29,96 @@ class Paper:
         return cls(entry, [page if reading.paged else Page(page.text) for page in reading.pages])
 
 
+@dataclass(frozen=True)
+class Filling:
+    """The model's answer for a cell, and its check."""
+
+    value: str
+    claim: Claim
+    missing_quote: str | None = None  # that it gave, and the paper lacks
+    note: str | None = None
+
+    def repeats(self, earlier: "Filling") -> bool:
+        return self.value == earlier.value and self.claim.verdict == "unchecked" and earlier.note is None
+
+
 class Cells:
-    """The latest cell for each work and column. It outlasts a new key, a merge and a new reading of its file."""
+    def __init__(self, memory: Memory, later: Collection[str] = ()) -> None:
+        """The model's answers that are `later` are left out, for an earlier version of a table."""
+        self._memory, self._later = memory, set(later)
+        with memory.record.read() as tx:
+            self._book = CellBook(tx)
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._works: dict[str, LibraryEntry | None] = {}
-        self._cells: dict[str, dict[str, _Stored]] = {}  # by work, and by the column's folded name
-        for turn in Journal(memory).turns_with("cell"):
-            self._load(turn)
-
-    def columns(self, entry: LibraryEntry) -> dict[str, str]:
-        """Each as it was written, by its folded name."""
-        return {name: stored.column for name, stored in self._holding(entry).items()}
+    def columns(self, entry: LibraryEntry) -> list[str]:
+        return [each.column for each in self._book.of_work(entry.session) if self._cell(each, entry).value]
 
     def row(self, entry: LibraryEntry, columns: Sequence[str]) -> Row:
-        held = self._holding(entry)
-        cells = {column: held[name].cell if (name := folded(column)) in held else Cell() for column in columns}
+        cells = {name: self._cell(self._book.cell(entry.session, name), entry) for name in columns}
         return Row(entry.key, entry.label or entry.key, entry.title, cells)
 
-    def _holding(self, entry: LibraryEntry) -> dict[str, "_Stored"]:
-        """Another text of the work is asked afresh, unless it came by a merge and has the cell's quote."""
-        held, text = {}, None
-        for name, stored in self._cells.get(entry.session, {}).items():
-            if stored.version == entry.version:
-                held[name] = stored
-            elif stored.work != entry.session and stored.cell.verified:
-                text = text or CitedText(Paper.read(self._memory, entry).pages)
-                if (found := text.checked(Citation(quote=stored.cell.quote or ""))).verified:
-                    held[name] = stored._replace(cell=replace(stored.cell, page=found.page))
-        return held
+    def row_of_removed(self, work: str, columns: Sequence[str]) -> Row | None:
+        """What was written about a work outlasts it. Only its citations still name it."""
+        answers = (turn for cell in self._book.of_work(work) for turn in cell.answers)
+        if not (cited := next((each for turn in answers for each in standing(turn.details.get("sources"))), None)):
+            return None
+        held = {name: self._cell(self._book.cell(work, name), None) for name in columns}
+        cells = {
+            name: cell if cell.value else Cell(NOT_STATED, note="It was never asked.") for name, cell in held.items()
+        }
+        return Row(work, f"{cited.known.label} ({citation.REMOVED})", cited.title, cells)
 
-    def _load(self, turn: Turn) -> None:
-        """An imported turn may hold anything, and forgetting may have blanked a part."""
-        match stored := turn.checked.get("cell", {}):
-            case {
-                "work": str(work),
-                "version": str(version),
-                "column": str(column),
-                "value": str(value),
-                "quote": str() | None as quote,
-                "page": int() | None as page,
-                "verified": bool(verified),
-                "note": str() | None as note,
-            } if value in turn.text and (quote or "") in turn.text:
-                if work not in self._works:
-                    self._works[work] = self._memory.documents.of_session(work)
-                if entry := self._works[work]:
-                    cell = Cell(value, quote, page, verified, note, stored.get("figure") is True)
-                    self._cells.setdefault(entry.session, {})[folded(column)] = _Stored(work, version, column, cell)
-
-
-class _Stored(NamedTuple):
-    work: str
-    version: str  # of the work's text
-    column: str
-    cell: Cell
+    def _cell(self, history: CellHistory, entry: LibraryEntry | None) -> Cell:
+        column, turn = Column.named(history.column), as_it_was(history, self._later).answer
+        if correction := history.correction:
+            said = history.value_in(correction)
+            return Cell(column.fitted(said) or said, note="Set by you.", number=column.number(said), by="user")
+        if history.removed:
+            return Cell(REMOVED, note="You removed its finding.", by="user", removed=True)
+        if turn is None:
+            return Cell()
+        cell, stored = answered(turn, column), turn.details["cell"]
+        if entry is None or stored.get("version") == entry.version:
+            return cell
+        # Another text of the work is asked afresh, unless it came by a merge and has the cell's quotes.
+        if stored["work"] != entry.session and cell.verified:
+            text = CitedText(Paper.read(self._memory, entry).pages)
+            found = [text.checked(Citation(quote=each.quote)) for each in cell.quotes]
+            if all(each.verified for each in found):
+                return replace(cell, page=found[0].page, quotes=[Quoted(each.quote, each.page) for each in found])
+        return Cell()
 
 
-def remember(
-    conversation: Conversation, asked: Turn, entry: LibraryEntry, column: str, cell: Cell, claim: Claim
-) -> None:
-    subject = f"{entry.label or entry.key}, {column}"
-    text = said = f"{subject}: {cell.value}"
-    if cell.quote:
-        text += f" [1]\n“{cell.quote}”" if claim.sources else f"\nUnverified, since the paper lacks: {cell.quote}"
-    stored = plain(cell) | {"column": column, "work": entry.session, "version": entry.version}
-    details = {"table": "cell", "cell": stored, "sources": claim.sources, "uses": [asked.id], "read": [entry.session]}
-    turn = conversation.write(text, "assistant", mark="" if cell.verified else "echo", **details)
-    if cell.verified and not cell.note and isinstance(conversation, StoredConversation):
-        finding = ProposedFact("fact", subject.lower(), said, said)
-        conversation.journal.add_cell(turn, finding, f"{entry.session} {folded(column)}")
+def answered(turn: Turn, column: Column) -> Cell:
+    """The cell that a turn of the model's holds."""
+    stored, sources = turn.details["cell"], standing(turn.details.get("sources"))
+    value, note = stored["value"], stored.get("note") if isinstance(stored.get("note"), str) else None
+    verdict, reason = verdict_of(turn)
+    if not sources:
+        quote = stored.get("quote") or None
+        return Cell(value, quote, note=note, verdict=verdict, reason=reason, number=column.number(value))
+    first, quotes = sources[0], [Quoted(each.quote, each.page) for each in sources]
+    notes = [note, *(f"Its source: {each.caveat}." for each in sources[:1] if each.caveat)]
+    found = first.quote, first.page, first.verified, " ".join(filter(None, notes)) or None, first.figure
+    return Cell(value, *found, verdict, reason, quotes, column.number(value))
 
 
-def remembered_table(memory: Memory, columns: Sequence[str], within: Sequence[str]) -> Table:
-    """What memory holds, with no model call. Without columns, all that these papers have."""
-    cells, papers = Cells(memory), selected(memory, within)
-    known = {name: column for paper in papers for name, column in cells.columns(paper).items()}
-    columns = checked_columns(columns) if columns else list(known.values())
-    return Table(columns, [cells.row(paper, columns) for paper in papers])
-
-
-def selected(memory: Memory, within: Sequence[str]) -> list[LibraryEntry]:
-    if not within:
-        raise InputError("Say which papers the table is of, by key or tag. `memoranda library` lists them.")
-    return memory.documents.select([within] if isinstance(within, str) else within)
-
-
-def checked_columns(columns: Sequence[str]) -> list[str]:
-    names = [" ".join(storable(column).split()) for column in ([columns] if isinstance(columns, str) else columns)]
-    if not 0 < len(names) <= MAX_COLUMNS:
-        raise InputError(f"A table takes 1 to {MAX_COLUMNS} columns.")
-    if not all(0 < len(name) <= COLUMN_CHARACTERS for name in names):
-        raise InputError(f"A column's name takes 1 to {COLUMN_CHARACTERS} characters.")
-    if len(set(map(folded, names))) < len(names):
-        raise InputError("Two columns have the same name.")
-    return names
-
-
-def folded(column: str) -> str:
-    return " ".join(column.casefold().split())
+def remember(conversation: Conversation, asked: Turn, entry: LibraryEntry, column: str, filling: Filling) -> Turn:
+    claim, subject = filling.claim, f"{entry.label or entry.key}, {column}"
+    text = said = f"{subject}: {filling.value}"
+    note, quote = filling.note, claim.sources[0].quote if claim.sources else filling.missing_quote
+    if claim.sources:
+        text += " [1]" + "".join(f"\n“{each.quote}”" for each in claim.sources)
+        status = verdict_in_words(claim.verdict, claim.reason) if claim.failed else FROM_A_FIGURE * claim.from_a_figure
+        note = f"{status[0].upper()}{status[1:]}." if status else None
+    elif quote:
+        text += f"\nUnverified, since the paper lacks: {quote}"
+    cell = {"value": filling.value, "quote": quote, "note": note}
+    cell |= {"column": column, "work": entry.session, "version": entry.version}
+    claims = stored_claims([replace(claim, text=said + " [1]" * bool(claim.sources))] * (filling.value != NOT_STATED))
+    details = {"cell": cell, "sources": claim.sources, "claims": claims, "uses": [asked.id], "read": [entry.session]}
+    stands = bool(claim.sources) and not note
+    turn = conversation.write(text, "assistant", mark="" if stands else "echo", table="cell", **details)
+    if stands and isinstance(conversation, StoredConversation):
+        finding = ProposedFact("fact", subject.lower(), said, said, verdict=claim.verdict)
+        conversation.journal.add_cell(turn, finding, finding_name(entry.session, column))
+    return turn

@@ -13,6 +13,7 @@ from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id
 from memoranda.memory.keeper import Cut
 from memoranda.memory.library.annotations.keeper import going_with
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.reviews.holdings import later_versions, turns_of
 from memoranda.memory.types import Turn, unknown
 from memoranda.text.jsonable import strings_in
 from memoranda.text.words import content_words
@@ -93,7 +94,9 @@ def plan_matching(tx: Transaction, holds: Needle) -> Plan:
 
 
 def plan_id(tx: Transaction, name: str) -> Plan:
-    """A turn; or a fact with every turn that states it, which recall would otherwise still find."""
+    """A turn, table or report; or a fact with every turn that states it, which recall would otherwise still find."""
+    if whole := turns_of(tx, name):
+        return _with_copies(tx, whole)
     removed = (fact for fact, _ in tx.facts.removed() if fact.id == name)
     if (fact := tx.facts.find(name) or next(removed, None)) is None:
         turn = tx.turns.find(name) or unknown("turn or fact", name, tx.project)
@@ -115,7 +118,7 @@ def plan_session(tx: Transaction, session: str) -> Plan:
     read -= {source for turn in others for source in turn.checked.get("read", [])}
     sources = {source.id for source in map(tx.sessions.find, read) if source and source.kind == "source"}
     pages = [page for source in sorted(sources | _versions(tx, {session})) for page in tx.turns.of(source)]
-    return _with_copies(tx, said + pages, tx.turns.former(session))
+    return _with_copies(tx, said + pages + later_versions(tx, said), tx.turns.former(session))
 
 
 def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str] = ()) -> Plan:

@@ -8,13 +8,14 @@ from functools import cache
 from memoranda.memory.keeper import Going
 from memoranda.memory.library.card import card_of
 from memoranda.memory.record.record import Transaction
+from memoranda.memory.reviews.holdings import named_losses
 from memoranda.memory.types import Erasure, Held, Turn
 from memoranda.text.clean import shortened
 from memoranda.text.words import words
 
 _LEAD_IN, _SHOWN, _NAME = 25, 300, 60  # characters
 _MOST_NAMED = 10  # of one kind, in the first line
-_KINDS = ("report", "cell", "page", "turn")  # of turns
+_KINDS = ("report", "table", "cell", "page", "turn")  # of turns
 
 
 class Preview:
@@ -53,9 +54,7 @@ class Preview:
     def _erased(self, erasure: Erasure) -> Iterator[str]:
         going = self._going
         turns = {kind: [turn for turn in erasure.turns if self._kind(turn) == kind] for kind in _KINDS}
-        yield from _named("report", (f"“{self._report_title(turn)}”" for turn in turns["report"]), most=None)
-        for session, cells in Counter(turn.session for turn in turns["cell"]).items():
-            yield f"{_count(cells, 'cell')} of the table “{self._name(session)}”"
+        yield from named_losses(self._tx, going.turns)
         yield from _named("file", (held.label for held in erasure.others if held.kind == "file"), most=None)
         whole = dict.fromkeys(turn.session for turn in turns["page"] if turn.session in going.sessions)
         yield from _named("document", map(self._name, whole))
@@ -90,6 +89,8 @@ class Preview:
     def _kind(self, turn: Turn) -> str:
         if turn.checked.get("research") == "report":
             return "report"
+        if turn.checked.get("table") == "request" and "edition" in turn.details:
+            return "table"
         if turn.checked.get("table") == "cell":
             return "cell"
         session = self._session(turn.session)
@@ -108,10 +109,6 @@ class Preview:
         session = self._session(session_id)
         name = (entry and entry.label) or (session and (session.title or session.url)) or session_id
         return shortened(name, 2 * _NAME)
-
-    def _report_title(self, turn: Turn) -> str:
-        title = turn.checked.get("report", {}).get("title")
-        return shortened(title, 2 * _NAME) if isinstance(title, str) and title else self._name(turn.session)
 
     def _around(self, text: str) -> str:
         """A row has room only for a little of a text, which may hold the match anywhere."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from memoranda.documents.reference import FIELDS
 from memoranda.evidence.citation import Citation
+from memoranda.memory.record.editions import kind_of
 from memoranda.memory.record.tombstones import summary_id
 from memoranda.memory.types import Turn, TurnDetails
 
@@ -18,8 +19,13 @@ _OF_A_CLAIM = {"text", "verdict", "reason"}
 _VERDICTS = ("supported", "contradicted", "unsupported", "unchecked")
 _OF_A_STEP = {"number", "thought", "name", "args", "output", "ok", "seconds"}
 _OF_A_CITATION = {*Citation.__dataclass_fields__, *FIELDS}
+_OF_A_REPORT = {"id", "kind", "style", "spans", "rows", "quotes", "blocks", "columns", "column", "value", "complete"}
+# Without these words of ours, a table or report couldn't be read back.
+_SHAPES = """title heading paragraph note bullet numbered code table bold italic math citation flag
+    request cell correction topic revision plan gaps finding report""".split()  # noqa: SIM905
 _OF_USAGE = {"input_tokens", "output_tokens", "requests"}
 _OUR_KEYS = {*TurnDetails.__annotations__, *_NAMES, *_OF_A_CLAIM, *_OF_A_STEP, *_OF_A_CITATION, *_OF_USAGE}
+_OUR_KEYS |= _OF_A_REPORT
 
 
 def stand_in(name: str) -> str:
@@ -39,6 +45,10 @@ def redacted(turn: Turn, holds: Holds, in_name: Holds | None = None) -> Turn:
     """Without `in_name`, ids are left alone."""
 
     def without(value: Any, key: str) -> Any:
+        if (key in ("kind", "style", "table", "research") and value in _SHAPES) or (
+            key == "id" and kind_of(str(value))
+        ):
+            return value
         if isinstance(value, dict):
             kept = {}
             for place, (name, item) in enumerate(value.items(), 1):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from memoranda.memory.record import (
+    editions,
     facts,
     files,
     library,
@@ -38,6 +39,7 @@ class Transaction:
         self.vectors = vectors.StoredVectors(sql, project, user)
         self.facts = facts.Facts(sql, project, user)
         self.verdicts = verdicts.Verdicts(sql, project, user)
+        self.editions = editions.Editions(sql, project, user)
         self.files = files.StoredFiles(sql, project, user)
         self.library = library.Cards(sql, project, user)
         self.absent = library.AbsentCards(sql, project, user)

@@ -10,6 +10,7 @@ from datetime import datetime
 from memoranda.documents.document import Page
 from memoranda.evidence.passage import passages_of
 from memoranda.memory.record.cutting import DOCUMENT_ROLES, Cut, Cutting, plain_passages
+from memoranda.memory.record.editions import Editions
 from memoranda.memory.record.projects import Projects
 from memoranda.memory.record.sql import Row, Table
 from memoranda.memory.record.tombstones import nameless, summary_id
@@ -150,6 +151,8 @@ class Turns(Table):
             rows.append((self.project, session_key, new.id, entry.ref, *who, plain(at), time, *what))
         columns = "project, session, id, ref, role, speaker, said_by, at, time, mark, details, heading, text"
         self.sql.run_many(f"INSERT INTO turns ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        for new in drafts:
+            Editions(self.sql, self.project).file(new.id, new.entry.details)
 
         cutting = Cutting(self.sql, self.project)
         words = {text: words for new in drafts for text, words in new.words.items()}

@@ -28,6 +28,7 @@ from memoranda.memory.parts import keepers
 from memoranda.memory.record import turns
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.tombstones import nameless, summary_id
+from memoranda.memory.reviews.upgrade import give_ids
 from memoranda.memory.summaries import summarise
 from memoranda.memory.transfer.export import restore
 from memoranda.memory.types import Entry, Receipt, checked_name
@@ -179,6 +180,7 @@ class Ingest:
         for project, ids in self._detailed.items():
             if ids:
                 upgrade(tx.of(project), ids)
+                give_ids(tx.of(project), ids)
         tags = spelled_as_in_use(tx, self._shelving.tags)
         keys = tx.library.keys(self._documents.keys())
         for session, exported in self._documents.items():

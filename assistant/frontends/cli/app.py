@@ -16,10 +16,11 @@ from memoranda.assistant.frontends.cli.commands import (
     import_export,
     library,
     recall,
+    reports,
     research,
     serve,
     sessions,
-    tabulate,
+    tables,
     users,
 )
 from memoranda.assistant.frontends.cli.console.terminal import err, fail, out, showing_warnings
@@ -34,7 +35,9 @@ for command in (
     research.recheck,
     check.check,
     check.revisit,
-    tabulate.tabulate,
+    reports.reports,
+    reports.revise,
+    tables.tabulate,
     recall.recall,
     recall.remember,
     forget.forget,
@@ -51,6 +54,7 @@ for command in (
 ):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(library.app, name="library")
+app.add_typer(tables.app, name="tables")
 app.add_typer(facts.app, name="facts")
 app.add_typer(users.app, name="users")
 

@@ -16,9 +16,10 @@ from memoranda.assistant.frontends.server.event_stream import EventStream
 from memoranda.assistant.frontends.server.library_routes import Within
 from memoranda.assistant.frontends.server.responses import Download, Json, Text, or_not_found
 from memoranda.assistant.frontends.server.state import TheService
+from memoranda.assistant.research.log import unfinished_session
 from memoranda.assistant.research.research import MAX_QUESTIONS
-from memoranda.assistant.research.stored import stored_report, unfinished_session
-from memoranda.assistant.tables.cells import remembered_table
+from memoranda.assistant.research.stored import stored_report
+from memoranda.assistant.tables.stored import remembered_table
 from memoranda.assistant.tables.table import Table
 from memoranda.memory.journal import Journal
 from memoranda.memory.types import Session

@@ -6,7 +6,7 @@ import pytest
 
 from memoranda import Assistant, Memory
 from memoranda.assistant.research.stored import shown_text, stored_report
-from memoranda.assistant.tables.cells import remembered_table
+from memoranda.assistant.tables.stored import remembered_table
 from memoranda.memory.citations.upgrade import _text_hash
 from memoranda.memory.library.card import card_of
 from support.pdf import make_pdf

@@ -5,9 +5,11 @@ import docx
 import lxml.html
 import pytest
 
-from memoranda.assistant.research.compose import Circumstances, compose
+from memoranda.assistant.research.compose import Circumstances, Composer
 from memoranda.assistant.research.draft import ReportDraft
 from memoranda.assistant.research.evidence import Evidence, Finding
+from memoranda.assistant.research.marking import Marking
+from memoranda.assistant.research.report import report_of
 from memoranda.evidence.citation import read_citations
 
 ALDER = {
@@ -33,7 +35,8 @@ SECOND = [cited("1", "https://doi.org/10.5555/A", "We followed 1,200 plots.", 2,
 def report(summary, **draft):
     findings = [Finding("Effect?", "31% [1], or 18% [2].", FIRST, ["24.5"]), Finding("Size?", "Large [1].", SECOND)]
     draft = ReportDraft.model_validate({"summary": summary, "sections": [{"heading": "More", "text": "None."}]} | draft)
-    return compose(draft, Evidence(findings), Circumstances("Is it 45%?", "Mulch", [], None, True, (), None))[0]
+    about = Circumstances("Is it 45%?", "Mulch")
+    return report_of(Composer(Marking(Evidence(findings), about.topic), about).report(draft))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from memoranda import Assistant, Memory
-from memoranda.assistant.tables.cells import remembered_table
+from memoranda.assistant.tables.stored import remembered_table
 from memoranda.assistant.tables.table import Cell, Row, Table
 from memoranda.errors import InputError, ModelError
 from memoranda.memory.journal import Journal

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.console.stdin import insist
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out, safe
 from memoranda.assistant.frontends.cli.console.views import count
+from memoranda.assistant.frontends.cli.groups import ListsByDefault
 from memoranda.errors import InputError
 from memoranda.text.clean import shortened
 
@@ -39,19 +39,8 @@ class Format(StrEnum):
     RIS = "ris"
 
 
-class _ListsByDefault(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        values = {at + 1 for at, word in enumerate(args) if word in ("--project", "--in")}
-        first = next((at for at, word in enumerate(args) if not word.startswith("-") and at not in values), None)
-        if first is not None and args[first] in self.commands:  # options before the subcommand count too
-            args = [args[first], *args[:first], *args[first + 1 :]]
-        elif not args or args[0] not in ctx.help_option_names:
-            args = ["list", *args]
-        return super().parse_args(ctx, args)
-
-
 app = typer.Typer(
-    cls=_ListsByDefault,
+    cls=ListsByDefault,
     help="List, open, edit, annotate, remove and export documents.\n\n`library [QUERY]` is short for `library list`.",
 )
 

@@ -1,22 +1,20 @@
 """`research` and `recheck`."""
 
 import threading
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
 from memoranda.assistant.frontends.cli import options
 from memoranda.assistant.frontends.cli.commands.ask import OutFolder
+from memoranda.assistant.frontends.cli.commands.reports import Bibtex, Output, Style, deliver, outputs_for
 from memoranda.assistant.frontends.cli.console.progress import Spinner
 from memoranda.assistant.frontends.cli.console.stdin import can_ask
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out
-from memoranda.errors import InputError, ModelError
-from memoranda.text.jsonable import plain
+from memoranda.errors import ModelError
 
 if TYPE_CHECKING:
     from memoranda.assistant.events import Result
-    from memoranda.assistant.frontends.saving import OutputFiles
     from memoranda.assistant.research.events import ResearchResult
 
 _STATUS_STYLES = {"present": "green", "changed": "red", "unreachable": "yellow"}
@@ -25,11 +23,9 @@ _STATUS_STYLES = {"present": "green", "changed": "red", "unreachable": "yellow"}
 def research(
     context: typer.Context,
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="What to research, in quotes.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write the report to this .md, .html or .docx file."),
-    ] = None,
-    bibtex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write its references as BibTeX.")] = None,
+    output: Output = None,
+    bibtex: Bibtex = None,
+    style: Style = None,
     depth: Annotated[
         Literal["quick", "standard", "deep"], typer.Option(help="How far to go. quick makes at most 10 model calls.")
     ] = "standard",
@@ -55,27 +51,21 @@ def research(
     from memoranda.assistant.frontends.cli.console.run_view import watching
     from memoranda.assistant.frontends.cli.console.steering import steering
     from memoranda.assistant.frontends.cli.console.stopping import ended_by_signals
-    from memoranda.assistant.frontends.saving import OutputFiles
 
-    try:
-        outputs = OutputFiles.of_report(output, bibtex)
-    except InputError as error:
-        context.fail(str(error))
-    if outputs.on_disk().advice:
-        note(outputs.advice)
+    outputs = outputs_for(context, output, bibtex)
     results: list[ResearchResult] = []
 
-    def deliver(result: "Result") -> None:
+    def delivered(result: "Result") -> None:
         results.append(cast("ResearchResult", result))
-        _deliver(results[0], outputs, output, as_json)
+        deliver(results[0], outputs, output, as_json)
 
     with watching(context) as watcher:
         stop, steer = threading.Event(), steering(watcher) if can_ask() and not yes else None
         events = watcher.assistant.research(
-            topic, resume=not restart, stop=stop, depth=depth, within=within or None, steer=steer
+            topic, resume=not restart, stop=stop, depth=depth, within=within or None, steer=steer, style=style
         )
         with ended_by_signals(events, stop):
-            watcher.follow(events, stop, deliver)
+            watcher.follow(events, stop, delivered)
     if stop.is_set() and not (results and results[0].report.complete):
         raise KeyboardInterrupt
     if not results:
@@ -112,16 +102,3 @@ def recheck(
         out.text((f"“{one_line(result.quote)}”", "dim"), lead=" " * width)
         if result.retracted or result.removed or result.status == "unreachable":
             out.text((one_line(result.detail), "bold red" if result.retracted else ""), lead=" " * width)
-
-
-def _deliver(result: "ResearchResult", outputs: "OutputFiles", output: Path | None, as_json: bool) -> None:
-    if as_json:
-        record = plain(result)
-        del record["report"]["blocks"]  # the answer has them
-        out.json(record)
-    elif not output or result.report.is_empty:
-        out.markdown(result.answer)
-    for line in outputs.save(result.report):
-        note(line)
-    if result.resumable:
-        note("To resume, run the same command again.")

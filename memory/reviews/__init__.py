@@ -1,0 +1,1 @@
+"""Stored tables and reports: their versions, their cells, and the user's corrections of those."""
