@@ -5,12 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from memoranda.assistant.context.fencing import Asker, as_shown, hit_text, quote, short_heading
 from memoranda.assistant.events import Result
 from memoranda.assistant.lookup.finding import Search
+from memoranda.assistant.research.changes import changes_in_words
 from memoranda.assistant.research.events import ResearchResult
+from memoranda.assistant.research.report import Report
+from memoranda.assistant.research.stored import ReportInfo
+from memoranda.assistant.tables.stored import TableInfo
+from memoranda.assistant.tables.table import Table
 from memoranda.assistant.tables.tabulate import TableResult
 from memoranda.documents.document import Page
 from memoranda.evidence.citation import standing
 from memoranda.evidence.pager import in_parts, joined, numbered_part
 from memoranda.evidence.passage import Passage, passages_of
+from memoranda.files.file import File
 from memoranda.memory.library.entry import LibraryEntry, Reading
 from memoranda.memory.types import Fact, Hit, Hits, Session, Turn
 from memoranda.text.clean import storable
@@ -76,15 +82,42 @@ def found(search: Search, part: int | None) -> str:
     return storable(f"{_DATA}\n{quote(search.part(part or 1, _PART_CHARACTERS // 4))}")
 
 
+def stored(listed: Sequence[TableInfo] | Sequence[ReportInfo], part: int | None, if_empty: str) -> str:
+    def quoted(each: TableInfo | ReportInfo) -> str:
+        text = f"{each.title}\nColumns: {'; '.join(each.columns)}" if isinstance(each, TableInfo) else each.title
+        stale = isinstance(each, ReportInfo) and each.out_of_date
+        return quote(text, id=each.id, version=each.version, date=_OWNER.date(each.at), out_of_date=stale)
+
+    return _part_of(map(quoted, listed), part, if_empty)
+
+
+def stored_table(opened: Table, saved: Sequence[File], part: int | None) -> str:
+    rows = _part_of((quote(row.text(), key=row.key) for row in opened.rows), part, "It has no rows.")
+    files = (f"File: {file.path}" for file in saved)
+    return storable("\n\n".join([rows, f"Table: {opened.id}, version {opened.version}", *files]))
+
+
+def stored_report(opened: Report, saved: Sequence[File], part: int | None) -> str:
+    text = _part_of(_in_pieces(opened.markdown()), part, "")
+    files = (f"File: {file.path}" for file in saved)
+    return storable("\n\n".join([text, f"Report: {opened.id}, version {opened.version}", *files]))
+
+
+def verdicts(result: Result, part: int | None) -> str:
+    warnings = (f"Warning: {warning}" for warning in result.warnings)
+    return storable("\n\n".join([_part_of(_in_pieces(result.answer), part, ""), *warnings]))
+
+
 def table(result: TableResult, notes: Sequence[str], part: int | None) -> str:
-    rows = (quote(row.text(), key=row.key) for row in result.table.rows)
-    return storable("\n\n".join([_part_of(rows, part, ""), *_closing(result, notes)]))
+    return storable("\n\n".join([stored_table(result.table, [], part), *_closing(result, notes)]))
 
 
 def report(result: Result, notes: Sequence[str]) -> str:
     """A research's report lists its own sources."""
     if isinstance(result, ResearchResult):
-        return storable("\n\n".join([result.answer, *_closing(result, notes)]))
+        written, changed = result.report, "\n".join(changes_in_words(result.changes))
+        parts = [written.markdown(), changed, f"Report: {written.id}, version {written.version}"]
+        return storable("\n\n".join([*filter(None, parts), *_closing(result, notes)]))
     sources = [
         quote(
             source.quote,

@@ -23,7 +23,10 @@ from memoranda.assistant.frontends.hosting.jobs import Jobs
 from memoranda.assistant.frontends.saving import OutputFiles
 from memoranda.assistant.lookup.finding import Search
 from memoranda.assistant.lookup.originals import check_paged
+from memoranda.assistant.research import stored as stored_reports
 from memoranda.assistant.research.events import Advanced, ResearchResult
+from memoranda.assistant.research.report import check_style
+from memoranda.assistant.tables import stored as stored_tables
 from memoranda.assistant.tables.tabulate import TableResult
 from memoranda.errors import InputError, MemorandaError
 from memoranda.files.file import checked_name
@@ -44,6 +47,9 @@ _RESEARCHES = ToolAnnotations(read_only_hint=False, open_world_hint=True)
 _Part = Annotated[int | None, Field(description="2, 3... for more of a long result.", ge=1)]
 _Within = Annotated[list[str] | None, Field(description="Keys or tags of the only library documents to draw on.")]
 _SaveAs = Annotated[str | None, Field(description="A file's name, to keep the result among the session's files.")]
+_Id = Annotated[str | None, Field(description="Leave it out to list them.")]
+_Version = Annotated[int | None, Field(description="An earlier version. The default is the last.", ge=1)]
+_Style = Annotated[str | None, Field(description='The name of a citation style, such as "vancouver".')]
 
 
 def serve_mcp(memory: Memory) -> None:
@@ -73,6 +79,11 @@ def mcp_server(memory: Memory, chats: Chats, **options: Any) -> MCPServer[None]:
         (tools.ask, _RESEARCHES),
         (tools.tabulate, _ADDS),
         (tools.research, _RESEARCHES),
+        (tools.tables, _ADDS),
+        (tools.reports, _ADDS),
+        (tools.revise, _RESEARCHES),
+        (tools.check, _ADDS),
+        (tools.revisit, _ADDS),
     ):
         server.add_tool(function, annotations=hints, structured_output=False)
     return server
@@ -196,14 +207,18 @@ class _Tools:
         context: Context[Any, Any],
         save_as: _SaveAs = None,
         part: _Part = None,
+        title: str | None = None,
+        tag: Annotated[str | None, Field(description="For the papers that pass each yes/no column.")] = None,
     ) -> str:
-        """A row for each paper, with a checked quote for each cell: a model call a paper, unless it was asked before.
+        """A row for each paper, with a checked quote for each cell. It calls a model for each paper not asked before.
 
+        A column may end with its kind: "dose (number: mg)", "randomised (yes/no)", "design (choice: trial | cohort)".
         It saves as .csv, .xlsx or .md.
         """
         with _explained():
             outputs = OutputFiles.of_table(Path(checked_name(save_as)) if save_as else None)
-            run = self._start(lambda assistant, run: assistant.stream_table(columns, within, stop=run.stop))
+            options: dict[str, Any] = {"title": title or None, "tag": tag or None}
+            run = self._start(lambda assistant, run: assistant.stream_table(columns, within, stop=run.stop, **options))
             result = cast(TableResult, (await _followed(run, context))[0])
             saved = outputs.keep(result.table, self._memory, result.session)
             return results.table(replace(result, files=saved), [], part)
@@ -217,13 +232,81 @@ class _Tools:
         ] = "quick",
         within: _Within = None,
         save_as: _SaveAs = None,
+        style: _Style = None,
     ) -> str:
-        """Write a report with checked quotes, or resume an unfinished one. It saves as .md, .html, .docx or .bib."""
+        """Write a report with checked quotes, or resume an unfinished one. It saves as .md, .html, .docx, .tex or .bib."""
+        options: dict[str, Any] = {"depth": depth or "quick", "within": within or None, "style": style or None}
+        return await self._written(
+            lambda assistant, run: assistant.research(topic, stop=run.stop, **options), save_as, style, context
+        )
+
+    def tables(self, id: _Id = None, version: _Version = None, save_as: _SaveAs = None, part: _Part = None) -> str:
+        """List the stored tables, or open one, with the user's corrections. No model is called."""
         with _explained():
+            if not id:
+                return results.stored(stored_tables.tables(self._memory), part, "There is no table yet.")
+            outputs = OutputFiles.of_table(Path(checked_name(save_as)) if save_as else None)
+            table = stored_tables.open_table(self._memory, id, version)
+            session = next(each.session for each in stored_tables.tables(self._memory) if each.id == table.id)
+            return results.stored_table(table, outputs.keep(table, self._memory, session), part)
+
+    def reports(
+        self,
+        id: _Id = None,
+        version: _Version = None,
+        style: _Style = None,
+        save_as: _SaveAs = None,
+        part: _Part = None,
+    ) -> str:
+        """List the stored reports, or open one. It says where it is out of date. No model is called."""
+        with _explained():
+            if not id:
+                return results.stored(stored_reports.reports(self._memory), part, "There is no report yet.")
+            check_style(style or None, files=False)
             outputs = OutputFiles.of_report(Path(checked_name(save_as)) if save_as else None)
-            options: dict[str, Any] = {"depth": depth or "quick", "within": within or None}
-            run = self._start(lambda assistant, run: assistant.research(topic, stop=run.stop, **options))
-            result = cast(ResearchResult, (await _followed(run, context))[0])
+            report = stored_reports.open_report(self._memory, id, version, style or None)
+            session = stored_reports.report_versions(self._memory, id)[-1].turn.session
+            return results.stored_report(report, outputs.keep(report, self._memory, session), part)
+
+    async def revise(
+        self,
+        id: Annotated[str, Field(description="From `reports`.")],
+        instruction: Annotated[str, Field(description='Such as "shorter" or "add a section on costs".')],
+        context: Context[Any, Any],
+        save_as: _SaveAs = None,
+        style: _Style = None,
+    ) -> str:
+        """Make a report's next version. Other sections stay word for word, and earlier versions are kept."""
+        return await self._written(
+            lambda assistant, run: assistant.revise(id, instruction, style=style or None, stop=run.stop),
+            save_as,
+            style,
+            context,
+        )
+
+    async def check(
+        self,
+        text: Annotated[str, Field(description='Prose, which may cite as [@key], \\cite{key} or "(Soler 2014)".')],
+        context: Context[Any, Any],
+        within: _Within = None,
+        part: _Part = None,
+    ) -> str:
+        """A verdict on each claim of a text, with the quote and page from the user's library."""
+        with _explained():
+            run = self._start(lambda assistant, run: assistant.stream_check(text, within or None, stop=run.stop))
+            return results.verdicts((await _followed(run, context))[0], part)
+
+    async def revisit(self, context: Context[Any, Any]) -> str:
+        """Weigh the papers added since the last time against the stored findings: which they contradict or support."""
+        with _explained():
+            run = self._start(lambda assistant, run: assistant.stream_revisit(stop=run.stop))
+            return results.verdicts((await _followed(run, context))[0], None)
+
+    async def _written(self, task: Task, save_as: str | None, style: str | None, context: Context[Any, Any]) -> str:
+        with _explained():
+            check_style(style or None, files=False)
+            outputs = OutputFiles.of_report(Path(checked_name(save_as)) if save_as else None)
+            result = cast(ResearchResult, (await _followed(self._start(task), context))[0])
             saved = outputs.keep(result.report, self._memory, result.session)
             notes = [outputs.advice] if outputs.advice else []
             return results.report(replace(result, files=[*result.files, *saved]), notes)

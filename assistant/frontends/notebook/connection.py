@@ -13,6 +13,7 @@ from memoranda.assistant.frontends.notebook import cards
 from memoranda.assistant.frontends.notebook.live import LiveRun
 from memoranda.assistant.frontends.notebook.syntax import Given
 from memoranda.errors import MemorandaError
+from memoranda.memory.journal import Journal
 from memoranda.memory.memory import Memory
 from memoranda.settings import load_settings
 
@@ -52,12 +53,12 @@ class NotebookConnection:
             session = next((latest.id for latest in memory.sessions(limit=1)), None)
         if self._assistant is None or self._assistant.session != session:
             self.close_assistant()
-            self._assistant = Assistant(memory, session=session, approve=_approve)
+            self._assistant = Assistant(memory, session=session, approve=_approve, offer_full_python=True)
         self.session = self._assistant.session
         return self._assistant
 
     def apart(self) -> Assistant:
-        return Assistant(self.memory(), approve=_approve)
+        return Assistant(self.memory(), approve=_approve, offer_full_python=True)
 
     def close_assistant(self) -> None:
         if self._assistant:
@@ -76,7 +77,8 @@ class NotebookConnection:
         finally:
             stop.set()
             live.end()
-            self.latest = assistant.session
+            if assistant.memory and Journal(assistant.memory).turns(assistant.session):  # a check writes none
+                self.latest = assistant.session
 
 
 @contextmanager

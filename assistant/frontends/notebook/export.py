@@ -32,7 +32,7 @@ def write_notebook(memory: Memory, session: str, path: Path) -> None:
     about = memory.session(session)
     title = cards.card("<h1>", cards.words(about.title or about.id), "</h1>", cards.quiet(f"Session {about.id}"))
     cells = [_format.new_markdown_cell(f"{title}\n\n{_CAUTION}")]
-    cells += (cell for turn in memory.turns(session) for cell in _cells(turn))
+    cells += (cell for turn in memory.turns(session) for cell in _cells(turn, memory))
     notebook = _format.new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
     try:
         Path(path).expanduser().write_text(_format.writes(notebook) + "\n", encoding="utf-8")
@@ -40,7 +40,7 @@ def write_notebook(memory: Memory, session: str, path: Path) -> None:
         raise InputError(f"Can't write {path}: {error.strerror}.") from None
 
 
-def _cells(turn: Turn) -> Iterator[Any]:
+def _cells(turn: Turn, memory: Memory) -> Iterator[Any]:
     if turn.role == "tool" and "uses" in turn.details:
         return  # a step of a run, stored a second time to be recalled
     try:
@@ -54,7 +54,7 @@ def _cells(turn: Turn) -> Iterator[Any]:
         yield from map(_step_cell, steps)
         yield _text_cell(
             heading,
-            cards.answer(shown_text(turn), read_citations(turn.details.get("sources"))),
+            cards.answer(shown_text(turn, memory), read_citations(turn.details.get("sources"))),
             cards.quiet(f"Saved {saved}") if saved else "",
         )
     else:

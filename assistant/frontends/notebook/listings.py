@@ -5,10 +5,13 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from memoranda.assistant.frontends.notebook import cards
+from memoranda.evidence.claim import SIGNS, Claim
 from memoranda.files.file import File, size_text
 
 if TYPE_CHECKING:
+    from memoranda.assistant.checking.revisit import Revisited
     from memoranda.assistant.citations.recheck import Recheck
+    from memoranda.assistant.research.changes import Change
 
 _ROWS = 200
 _CELL = "text-align:left;vertical-align:top;overflow-wrap:anywhere"
@@ -65,6 +68,46 @@ def of_rechecks(results: Iterable["Recheck"]) -> NotebookListing:
         "Note": lambda result: result.detail,
     }
     return NotebookListing(results, columns, "This session has no verified quote from a page or file.")
+
+
+def of_stored(listed: Iterable[Any], empty: str) -> NotebookListing:
+    """Tables or reports."""
+    columns: dict[str, Callable[[Any], object]] = {
+        "Id": lambda each: each.id,
+        "Title": lambda each: each.title,
+        "Version": lambda each: each.version,
+        "Written": lambda each: each.at and f"{each.at:%Y-%m-%d %H:%M}",
+        "Note": lambda each: "out of date" * getattr(each, "out_of_date", False),
+    }
+    return NotebookListing(listed, columns, empty)
+
+
+def of_changes(changes: Iterable["Change"]) -> NotebookListing:
+    columns: dict[str, Callable[[Change], object]] = {
+        "Section": lambda change: f"{change.heading} ({change.kind})",
+        "Taken out": lambda change: " ".join(change.removed),
+        "Put in": lambda change: " ".join(change.added),
+    }
+    return NotebookListing(changes, columns, "There is no earlier version to compare it with.")
+
+
+def of_claims(claims: Iterable[Claim]) -> NotebookListing:
+    columns: dict[str, Callable[[Claim], object]] = {
+        "Verdict": lambda claim: f"{SIGNS[claim.verdict]} {claim.status}",
+        "Claim": lambda claim: claim.text,
+        "Evidence": lambda claim: " ".join(f"“{each.quote}” ({each.name})" for each in claim.sources[:1]),
+    }
+    return NotebookListing(claims, columns, "It makes no claim that can be checked.")
+
+
+def of_revisited(found: Iterable["Revisited"]) -> NotebookListing:
+    columns: dict[str, Callable[[Revisited], object]] = {
+        "Verdict": lambda each: each.verdict,
+        "Finding": lambda each: each.finding,
+        "By": lambda each: each.label,
+        "Quote": lambda each: f"“{each.quote}”",
+    }
+    return NotebookListing(found, columns, "No new paper bears on a finding.")
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from IPython.core.inputtransformer2 import HelpEnd, TransformerManager, cell_mag
 
 from memoranda.errors import InputError
 
-_NAMES = "ask|recall|remember|research|tabulate|library"
+_NAMES = "ask|recall|remember|research|tabulate|library|tables|reports|revise|check"
 _OUR_LINE = re.compile(rf"\s*(?:[\w\s,]+=\s*)?%(?:{_NAMES})\s")
 _OUR_CELL = re.compile(rf"%%(?:{_NAMES})\s")
 _OPTION = re.compile(r"\s*(-[co]|--(?:[a-z][a-z-]*)?)(?:[=\s]\s*|$)")
@@ -21,8 +21,12 @@ _VALUE = re.compile(r"""(?:"([^"]+)"|'([^']+)'|(?!-)((?:[^\s,]+,\s*)*\S+))\s*"""
 _OPTIONS = {
     "ask": "--with NAMES, --get NAMES, --in KEY_OR_TAG, --attach FILE, --out DIR, --error, --code, "
     "-c, --session ID, --new",
-    "research": "--in KEY_OR_TAG, --depth DEPTH, --steer, --restart, -o FILE, --bibtex FILE",
-    "tabulate": "--in KEY_OR_TAG, --refresh, -o FILE",
+    "research": "--in KEY_OR_TAG, --depth DEPTH, --steer, --restart, -o FILE, --bibtex FILE, --style NAME",
+    "revise": "--in KEY_OR_TAG, -o FILE, --bibtex FILE, --style NAME",
+    "reports": "--version N, --changes, -o FILE, --bibtex FILE, --style NAME",
+    "tables": "--version N, -o FILE",
+    "check": "--in KEY_OR_TAG",
+    "tabulate": "--in KEY_OR_TAG, --refresh, --title TEXT, --tag NAME, -o FILE",
     "recall": "--in KEY_OR_TAG",
 }
 _SHORT = {"--continue": "-c", "--output": "-o"}
@@ -49,6 +53,11 @@ class Given:
     steer: bool = False
     restart: bool = False
     refresh: bool = False
+    changes: bool = False
+    style: str | None = None
+    title: str | None = None
+    tag: str | None = None
+    version: int | None = None
 
 
 def read_ask(line: str, cell: str | None = None) -> Given:
@@ -69,21 +78,24 @@ def read_recall(line: str, cell: str | None = None) -> Given:
     return given
 
 
-def read_research(line: str, cell: str | None = None) -> Given:
+def read_text(magic: str, line: str, cell: str | None = None) -> Given:
+    """One text, which may be in quotation marks, with options before or after it."""
     given = Given()
-    topic = _read_around("research", given, line)
-    given.text = whole_text(topic[1:-1] if re.fullmatch(r'"[^"]*"', topic) else topic, cell)
-    if given.output and given.bibtex and given.output.resolve() == given.bibtex.resolve():
-        raise InputError("The report and the BibTeX need a file each.")
+    given.text = whole_text(unquoted(_read_around(magic, given, line)), cell)
     return given
 
 
-def read_columns(line: str, cell: str | None = None) -> tuple[list[str], Given]:
+def unquoted(text: str) -> str:
+    return text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text
+
+
+def read_words(magic: str, line: str, cell: str | None = None) -> tuple[list[str], Given]:
+    """As a shell parts them. Each line of the cell is one more."""
     given = Given()
     try:
-        columns = shlex.split(_read_around("tabulate", given, line))
+        columns = shlex.split(_read_around(magic, given, line))
     except ValueError:
-        raise InputError("A quotation mark is not closed. Put each column in double quotes.") from None
+        raise InputError("A quotation mark is not closed. Put each column or value in double quotes.") from None
     return columns + [each.strip() for each in (cell or "").splitlines() if each.strip()], given
 
 
@@ -122,6 +134,10 @@ def _read_options(magic: str, given: Given, line: str, above_cell: bool = False)
                 given.files.append(Path(value))
             case "--out" | "--bibtex" | "-o":
                 setattr(given, "output" if option == "-o" else option.removeprefix("--"), Path(value).expanduser())
+            case "--version":
+                if not re.fullmatch(r"[0-9]{1,6}", value):
+                    raise InputError(f"--version takes a number, not {value!r}.")
+                given.version = int(value)
             case _:
                 setattr(given, option.removeprefix("--"), value)
     return line
