@@ -118,6 +118,7 @@ def report(result: Result, notes: Sequence[str]) -> str:
         written, changed = result.report, "\n".join(changes_in_words(result.changes))
         parts = [written.markdown(), changed, f"Report: {written.id}, version {written.version}"]
         return storable("\n\n".join([*filter(None, parts), *_closing(result, notes)]))
+    claims = [quote(claim.text, verdict=claim.verdict, reason=claim.reason) for claim in result.claims]
     sources = [
         quote(
             source.quote,
@@ -130,7 +131,7 @@ def report(result: Result, notes: Sequence[str]) -> str:
         )
         for source in result.sources
     ]
-    return storable("\n\n".join([result.answer, *sources, *_closing(result, notes)]))
+    return storable("\n\n".join([result.answer, *claims, *sources, *_closing(result, notes)]))
 
 
 def _closing(result: Result, notes: Sequence[str]) -> list[str]:

@@ -234,7 +234,7 @@ class _Tools:
         save_as: _SaveAs = None,
         style: _Style = None,
     ) -> str:
-        """Write a report with checked quotes, or resume an unfinished one. It saves as .md, .html, .docx, .tex or .bib."""
+        """Write a report with checked quotes, or resume one. It saves as .md, .html, .docx, .tex or .bib."""
         options: dict[str, Any] = {"depth": depth or "quick", "within": within or None, "style": style or None}
         return await self._written(
             lambda assistant, run: assistant.research(topic, stop=run.stop, **options), save_as, style, context

@@ -10,6 +10,7 @@ from memoranda.assistant.context.fencing import author_of, date_of, hit_text
 from memoranda.assistant.events import Acting, Result, Step
 from memoranda.assistant.frontends.safe_html import safe_html
 from memoranda.evidence.citation import Citation
+from memoranda.evidence.claim import SIGNS, Claim
 from memoranda.files.file import File, size_text
 from memoranda.memory.types import Hit, Hits
 from memoranda.text.clean import storable
@@ -53,12 +54,12 @@ def warning(text: str) -> str:
     return f'<div style="{_WARNING}">{escape(text, quote=False)}</div>'
 
 
-def answer(text: str, sources: Sequence[Citation], images: Sequence[str] = ()) -> str:
+def answer(text: str, sources: Sequence[Citation], images: Sequence[str] = (), claims: Sequence[Claim] = ()) -> str:
     listed = "".join(map(_source, sources))
     if sources and all(source.verified and source.of_conversation and not source.label for source in sources):
         listed = _folded(f"{counted(len(sources), 'quote')} from memory, verified", listed)
     plots = (f'<img alt="Plot" style="max-width:100%" src="data:image/png;base64,{escape(png)}">' for png in images)
-    return "".join([safe_html(text), *plots, listed])
+    return "".join([safe_html(text), *plots, *map(_claim, claims), listed])
 
 
 def step(taken: Step) -> str:
@@ -78,7 +79,7 @@ def result_card(result: Result, notices: Sequence[str] = ()) -> str:
         recalled(result.recalled),
         *map(step, result.steps),
         '<div style="margin:0.8em 0">',
-        answer(result.answer, result.sources, [png for taken in result.steps for png in taken.images]),
+        answer(result.answer, result.sources, [png for taken in result.steps for png in taken.images], result.claims),
         *(_file(file) for file in result.files),
         "</div>",
         *map(warning, result.warnings),
@@ -105,7 +106,8 @@ def answer_text(result: Result) -> str:
 def after_answer(result: Result) -> str:
     sources = (" ".join(filter(None, [*_about(source), source.url, _quoted(source)])) for source in result.sources)
     files = (f"Saved {file.name} ({size_text(file.size)}): {file.path}" for file in result.files)
-    return printable("\n\n".join(filter(None, ["\n".join(sources), "\n".join(files), _footer(result)])))
+    parts = map("\n".join, [map(_verdict, result.claims), sources, files, [_footer(result)]])
+    return printable("\n\n".join(filter(None, parts)))
 
 
 def hits_card(hits: Hits) -> str:
@@ -175,8 +177,16 @@ def _about(source: Citation) -> list[str]:
 def _quoted(source: Citation) -> str:
     if source.figure:
         return f"{source.status}: {source.quote}".removesuffix(": ")
-    verdict = f"{'✓' if source.verified else '✗'} {source.status}"
-    return f"{verdict}: “{source.quote}”" if source.quote else verdict
+    return f"{source.status}: “{source.quote}”" if source.quote else source.status
+
+
+def _claim(claim: Claim) -> str:
+    return (warning if claim.failed else quiet)(_verdict(claim))
+
+
+def _verdict(claim: Claim) -> str:
+    """A tick is for a supported claim, never for a quote that is merely there."""
+    return f"{SIGNS[claim.verdict]} {' '.join(claim.text.split())} ({claim.status})"
 
 
 def _hit(hit: Hit, marker: str = "") -> str:

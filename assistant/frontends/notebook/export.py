@@ -13,6 +13,7 @@ from memoranda.assistant.frontends.notebook import cards
 from memoranda.assistant.research.stored import shown_text
 from memoranda.errors import InputError
 from memoranda.evidence.citation import read_citations
+from memoranda.evidence.claim import read_claims
 from memoranda.memory.memory import Memory
 from memoranda.memory.types import Turn
 
@@ -51,10 +52,11 @@ def _cells(turn: Turn, memory: Memory) -> Iterator[Any]:
     heading = cards.quiet(f"{author_of(turn.role, turn.speaker)} · {date_of(turn.at)}")
     if turn.role == "assistant":
         saved = ", ".join(turn.checked.get("files", []))
+        claims = [] if "report" in turn.details else read_claims(turn.details.get("claims"))  # which marks its own
         yield from map(_step_cell, steps)
         yield _text_cell(
             heading,
-            cards.answer(shown_text(turn, memory), read_citations(turn.details.get("sources"))),
+            cards.answer(shown_text(turn, memory), read_citations(turn.details.get("sources")), claims=claims),
             cards.quiet(f"Saved {saved}") if saved else "",
         )
     else:

@@ -44,7 +44,7 @@ def test_the_answer_grows_unchecked_and_a_repair_replaces_it(frames):
     run.show(Withdrawn("a quote is not in its source"))
     assert "drains" not in until(frames, "withdrawn: a quote")
     run.show(Answered(RESULT))
-    assert "[1] Soler 2014, p. 4" in until(frames, "✓ verified")
+    assert "[1] Soler 2014, p. 4" in until(frames, "verified: “")
 
 
 def test_a_cut_answer_does_not_stay_on_show(frames):

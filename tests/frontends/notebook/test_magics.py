@@ -118,7 +118,7 @@ def test_steps_show_before_the_answer_and_recall_is_folded(kernel, model):
     page = lxml.html.fromstring(cell.html)
     assert page.xpath("//strong/text()") == ["45 cm"]
     assert "The probe is at 45 cm." in page.xpath("//details[not(@open)]")[0].text_content()
-    assert "✓ verified: “at 45 cm”" in cell.text
+    assert "verified: “at 45 cm”" in cell.text and "✓ verified" not in cell.text
 
 
 def test_the_answer_shows_while_the_model_is_still_writing(kernel, model):

@@ -11,7 +11,7 @@ from support.site import Site
 FOLDER = Path(__file__).parents[3] / "notebooks"
 # What each must show, however the model answers.
 SHOWN = {
-    "1_first_session": ["From memory", "user: Does mulch help clay soil", "only water it on weekends"],
+    "1_first_session": ["You asked", "Does mulch help clay soil", "only water it on weekends"],
     "2_exploring_memory": ["9 sessions, 36 turns", "<Figure", "from 45 cm to 30 cm", "80% hydration"],
     "3_your_tools_and_data": ["mulched", " tokens · "],
 }
