@@ -1,6 +1,7 @@
 """Which reader a file needs, told from its content."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -22,6 +23,7 @@ from memoranda.memory.importers.formats import (
     takeout_html,
     takeout_json,
 )
+from memoranda.memory.importers.parsing import size_limits
 from memoranda.memory.importers.parsing.fields import as_dict, as_list
 from memoranda.memory.importers.parsing.items import Emptied, Item, Skipped
 from memoranda.memory.importers.parsing.json_stream import JsonRecord, read_records
@@ -67,7 +69,11 @@ def read_file(file: IO[bytes], head: bytes, place: Whereabouts) -> Generator[Ite
     elif references.is_listing(start, suffix) and not place.in_export:
         yield from references.read_listing(file, start, place)
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and suffix in _JSON_SUFFIXES:
-        yield Skipped(place.name, "UTF-16, not UTF-8; save the file as UTF-8")
+        if len(data := file.read(size_limits.RECORD_BYTES + 1)) > size_limits.RECORD_BYTES:
+            yield Skipped(place.name, "UTF-16, and too large to convert here; save the file as UTF-8")
+            return True
+        data = data.decode("utf-16", "surrogatepass").encode("utf-8", "surrogatepass")  # as PowerShell's > writes
+        return (yield from _read_json(read_records(io.BytesIO(data), data[:HEAD_BYTES], place.name), place))
     elif start.startswith(_OTHER_ARCHIVES) and not place.in_export:
         yield Skipped(place.name, "an archive that is not a zip; unpack it, and import what it holds")
     elif not is_pdf(start) and (suffix in _JSON_SUFFIXES or _is_json(start)):

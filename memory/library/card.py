@@ -76,8 +76,10 @@ class Card(BaseModel):
 
     def entry(self) -> LibraryEntry:
         known = self.reference()
+        fields = known.known()
+        fields["title"] = known.title or self.name or known.link or self.key
         return LibraryEntry(
-            **known.known() | {"title": known.title or self.name or known.link or self.key},
+            **fields,
             key=self.key,
             session=self.session,
             tags=tuple(self.tags),

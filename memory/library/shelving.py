@@ -23,6 +23,7 @@ from memoranda.memory.library.card import (
     slot_of,
     spelled_as_in_use,
 )
+from memoranda.memory.library.forgotten.sifting import losses_of
 from memoranda.memory.library.places import is_gone, is_upload
 from memoranda.memory.library.pruning import drop_text
 from memoranda.memory.library.uniting import absorb, inherit, save_united
@@ -117,6 +118,9 @@ class Shelving:
                 alone = listed.id and card.listings.keys() == {slot}  # so a field that was cleared there goes
                 card.listed, card.listings[slot] = reference if alone else reference.filled_from(card.listed), listing
             card.listed_in = list(dict.fromkeys([*(card.listed_in or []), listed.source]))
+        if name and not self.again and tx.tombstones.exist():  # an entry that was edited may still say it
+            losses = losses_of(tx, [card.session, *card.former_sessions])
+            card.listed = losses.cleared(Card(session=card.session, listed=card.listed)).listed
         if listed.key and KEY.fullmatch(listed.key) and reference == listed.reference:
             card.aliases.append(listed.key)
         if card.form == "reference":

@@ -50,7 +50,7 @@ class Topic:
     @property
     def of_the_conversation(self) -> bool:
         """Whether it says itself that its subject has come up."""
-        refers = bool(self.role) and (asks_for_many(self.text) or _I_SAID.search(self.text) is not None)
+        refers = self.notes or (bool(self.role) and (asks_for_many(self.text) or _I_SAID.search(self.text) is not None))
         return bool(self.speakers) or self.role in ("assistant", "either") or refers or asks_across_documents(self.text)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from memoranda.memory.importers.formats import document
 from memoranda.memory.importers.parsing.items import ImportedDocument, Remark, Skipped
 from memoranda.memory.importers.parsing.session_ids import digest
-from memoranda.memory.library.card import all_cards, work_of
+from memoranda.memory.library.card import all_cards, save, spelled_as_in_use, work_of
 from memoranda.memory.library.shelving import Shelving
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.record.turns import draft
@@ -137,6 +137,16 @@ class Sync:
             tx.originals.sweep()
         batch.clear()
 
+    def _tag(self, works: list[str]) -> None:
+        """The import's own tags go on those that haven't changed too."""
+        if self.shelving.tags:
+            with self.record.write() as tx:
+                tags = spelled_as_in_use(tx, self.shelving.tags)
+                for card in filter(None, (work_of(tx, work) for work in works if work)):
+                    if not {*tags} <= {*card.tags}:
+                        card.tag(tags)
+                        save(tx, card)
+
     def _close(self, changes: Changes, versions: dict[str, int]) -> None:
         receipt, changed = self.shelving.receipt, []
         with self.record.read() as tx:
@@ -153,7 +163,8 @@ class Sync:
         with self.record.read() as tx:
             receipt.deleted += deleted.still_here(tx, every)
             receipt.documents += dict.fromkeys(card.key for name in self._met if (card := work_of(tx, name)))
-        works = (seen.work for seen in every if changes.wants(seen.collections) and seen.key in versions)
+        works = [seen.work for seen in every if changes.wants(seen.collections) and seen.key in versions]
+        self._tag(works)
         receipt.found = len({*receipt.documents, *(changes.cards[work].key for work in works if work in changes.cards)})
         if absent := self._absent:
             named = ", ".join(absent[:3]) + (f" and {len(absent) - 3:,} more" if len(absent) > 3 else "")

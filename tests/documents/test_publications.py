@@ -61,6 +61,10 @@ def test_an_ebook_is_its_chapters_in_reading_order():
     assert document.pages[0].text == "# Peat\n\n## Bogs\n\nWet\xa0and sour é.\n\n## Fens\n\n| pH | 7 |\n| --- | --- |"
 
 
+def test_an_article_in_utf16_is_the_same():
+    assert read_document(ARTICLE.format(entities="", body="").encode("utf-16"), "PMC1.xml").pages == article().pages
+
+
 def test_an_ebook_with_drm_says_so():
     with pytest.raises(InputError, match="encrypted with DRM"):
         read_document(encrypted("OPS/z.xhtml"), "a.epub")

@@ -6,6 +6,7 @@ import io
 import openpyxl
 import pytest
 
+from memoranda.documents.bibliography import spreadsheet
 from memoranda.documents.bibliography.read import read_workbook, reader_for
 from memoranda.memory.importers import read_path
 from memoranda.memory.importers.parsing.items import ImportedReference
@@ -106,3 +107,9 @@ def test_a_workbook_can_hold_an_export_beside_a_table():
     entries, has_tables = read_workbook(file.getvalue())
     assert_two_papers([entry.reference for entry in entries])
     assert has_tables and ("sheet-screened", "yes") in entries[0].reference.other
+
+
+@pytest.mark.parametrize("title", ['"Deep" roots', '"""Deep"" roots"'])
+def test_web_of_science_is_read_as_exported_and_as_excel_saves_it_again(title):
+    [listed] = spreadsheet.read(spreadsheet.text_rows(f"PT\tAU\tTI\tSO\tPY\nJ\tLee, A\t{title}\tSOIL\t2020\n"))
+    assert listed.reference.title == '"Deep" roots'

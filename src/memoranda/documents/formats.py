@@ -1,5 +1,6 @@
 """The formats that are read, and how each is told from its name or its first bytes."""
 
+import codecs
 import re
 from collections.abc import Collection
 
@@ -37,6 +38,8 @@ def is_html(head: bytes) -> bool:
 
 def is_jats(head: bytes) -> bool:
     """Most .xml files are something else."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head[:32768].decode("utf-16", "replace").encode()
     return _XML_START.match(head) is not None and _JATS_START.search(head[:16384]) is not None
 
 

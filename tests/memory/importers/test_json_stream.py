@@ -104,8 +104,8 @@ def test_json_of_an_unknown_shape_is_refused(name, content):
     assert len(result.items) == 1 and "JSON" in result.skipped[0]
 
 
-def test_utf_16_is_named():
-    assert "UTF-16" in Read("a.jsonl", jsonl({"text": "a"}).encode("utf-16")).skipped[0]
+def test_utf_16_is_read():
+    assert Read("a.jsonl", jsonl({"text": "ü"}).encode("utf-16")).texts == ["ü"]
 
 
 def places(value):

@@ -108,6 +108,8 @@ def test_corrections_made_here_hold(memory, zotero, sync, paper):
     [entry] = memory.library()
     assert (entry.key, entry.year, entry.issue, set(entry.tags)) == ("mine", 2015, "7", {"own", "new", "Final"})
     assert entry.volume != "3"
+    sync(tags=["all"])
+    assert len(memory.documents.select("all")) == 1
     sync(again=True)
     assert len(memory.library()) == 2
 
@@ -162,7 +164,7 @@ def test_merging_duplicates_in_zotero_loses_nothing(memory, zotero, sync, paper)
 
 
 def test_forgotten_stays_forgotten_through_edits_and_an_export(memory, zotero, sync, paper, tmp_path):
-    other = zotero.paper("Kiln firing", "Lee")
+    other = zotero.paper("Kiln firing", "Lee", abstractNote="Fired in room 4471.")
     note = zotero.add("note", parentItem=other, note="The door code is 4471")
     zotero.highlight(paper, "The sample size was 48 nests.", page=2)
     sync()
@@ -170,11 +172,12 @@ def test_forgotten_stays_forgotten_through_edits_and_an_export(memory, zotero, s
     memory.forget(matching="4471")
     zotero.edit(paper, title="Cuckoos, revised")
     zotero.edit(note, note="The door code is still 4471")
+    zotero.edit(other, abstractNote="Fired twice in room 4471.")
     zotero.add("note", parentItem=other, note="Again: 4471")
 
     sync()
     exported = "\n".join(memory.export())
-    assert not [word for word in ("uckoo", "sample size", "door code", "Again") if word in exported]
+    assert not [word for word in ("uckoo", "sample size", "door code", "Again", "in room") if word in exported]
     (tmp_path / "all.jsonl").write_text(exported)
     with Memory(tmp_path / "other", **zotero.settings) as restored:
         restored.import_file(tmp_path / "all.jsonl", embed=False)

@@ -102,10 +102,14 @@ def _as_list(value: object) -> list[object]:
 def _date(date: object) -> str:
     match date:
         case {"date-parts": [list(parts), *_]}:
-            return "-".join(filter(None, map(one_line, parts)))
+            return "-".join(filter(None, (one_line(_whole(part)) for part in parts)))
         case {"raw": text} | {"literal": text}:
             return one_line(text)
     return one_line(date)
+
+
+def _whole(number: object) -> object:
+    return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
 def _people(people: tuple[Author, ...]) -> list[dict[str, str]]:

@@ -54,14 +54,16 @@ _OF_EXPORTS = {
 ROWS_ABOVE_HEADER = 10
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?)+|[A-Z]{1,3}")
 _ORGANISATION = re.compile(r"\b(?:Group|Consortium|Collaborat\w+|Investigators|Network|Committee|Organi[sz]ation)\b")
+_STRAY_QUOTE = re.compile(r'\t"(?!(?:[^"]|"")*+"(?:\t|\n|$))')
 _CITED_AS = re.compile(r";(\w+)(?:\(([^()]+)\))?:([\w-]+)\.")  # in PubMed's "Nature. 2022 Mar;603(7903):852-857."
 
 
 def text_rows(text: str) -> Iterator[list[str]] | None:
     """The rows of CSV or tabbed text, if it is a list of references."""
+    # Web of Science quotes nothing, so a title may start with a quotation mark. Excel, saving it again, does quote.
+    unquoted = text.startswith("PT\t") and _STRAY_QUOTE.search(text)
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     for delimiter in ",\t;":
-        # Web of Science quotes nothing, so a title may start with a quotation mark.
-        quoting: Literal[0, 3] = csv.QUOTE_NONE if text.startswith("PT\t") else csv.QUOTE_MINIMAL
         try:
             if lists_references(csv.reader(io.StringIO(text[:50_000]), delimiter=delimiter, skipinitialspace=True)):
                 csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a paper can have thousands of authors

@@ -60,7 +60,7 @@ def _value(annotation: Any, name: bytes) -> str:
 def _centres(layer: Any) -> NDArray[np.float64]:
     """Of each character. A highlight's box reaches into the next lines, but not as far as their middles."""
     boxes = np.array([layer.get_charbox(at, loose=True) for at in range(layer.count_chars())], float).reshape(-1, 4)
-    return (boxes[:, :2] + boxes[:, 2:]) / 2
+    return np.asarray((boxes[:, :2] + boxes[:, 2:]) / 2)
 
 
 def _marked(annotation: Any, layer: Any, centres: NDArray[np.float64]) -> str:
