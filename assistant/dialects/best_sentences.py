@@ -25,6 +25,8 @@ _TOKENS = 300  # where one sentence holds half of the question's words
 _UNSURE_TOKENS = 460
 # Beside the share of the question's words that a sentence holds. Meaning counts in standard deviations.
 _LATER_HIT, _WORDING, _MEANING = -0.07, 0.3, 0.3
+_ASKS_A_FIGURE = re.compile(r"(?i)\b(?:how (?:many|much|long|old|often)|what (?:share|proportion|percent))")
+_FIGURE = re.compile(r"(?<![\w\[,–-])\d[\d.,]*(?: ?%| [^\W\d])")  # with its unit or noun, so no year or reference
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
     found = [(place, hit, text) for place, hit in zip(places, hits, strict=True) for text in _sentences(hit)]
     if not found:
         return []
-    texts, signs = [text for _, _, text in found], SIGNS.get(wanted)
+    texts, signs = [text for _, _, text in found], _FIGURE if _ASKS_A_FIGURE.search(question) else SIGNS.get(wanted)
     scores = np.array([_LATER_HIT * at + _WORDING * bool(signs and signs.search(text)) for at, _, text in found])
     room = _UNSURE_TOKENS
     if wanted not in BROAD:
