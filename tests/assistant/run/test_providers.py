@@ -28,7 +28,7 @@ def test_native_calls_run_on_the_same_loop(make_server):
         result = native(server).ask("Work it out", attached_text="Multiply six by seven.")
     assert (result.answer, result.steps[0].output, len(result.steps)) == ("42 [1]", "42", 2)
     assert result.sources[0].verified
-    assert "does not contain" in json.dumps(server.requests[-1].body)
+    assert "does not contain" in json.dumps(server.requests[2].body)
 
 
 def test_gemini_gets_its_signature_back_and_mode_none_at_a_limit():
