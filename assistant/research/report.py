@@ -82,15 +82,22 @@ class Report(Manuscript):
         return as_html(self._blocks())
 
     def _blocks(self) -> list[Block]:
-        return Layout(self, style_named(self.style)).to_hand_in()
+        return self._laid_out()[1]
+
+    def _laid_out(self) -> tuple[Layout, list[Block]]:
+        from memoranda.assistant.writers.citing.processor import blaming
+
+        with blaming(style := style_named(self.style)):
+            layout = Layout(self, style)
+            return layout, layout.to_hand_in()
 
     def _latex(self, bib: str) -> tuple[str, str]:
         from memoranda.assistant.writers.latex import Bibliography, as_latex
 
-        layout = Layout(self, style_named(self.style))
+        layout, blocks = self._laid_out()
         keys = {each.number: each.key for each in layout.works.cited}
         bibliography = Bibliography(bib, layout.described, keys, layout.processor)
-        return as_latex(layout.to_hand_in(), bibliography), bibliography.bibtex()
+        return as_latex(blocks, bibliography), bibliography.bibtex()
 
 
 def _markdown_file(report: Report) -> bytes:
@@ -113,8 +120,10 @@ def report_of(manuscript: Manuscript, style: str | Path | None = None) -> Report
 
 def check_style(name: str | Path | None, *, files: bool = True) -> None:
     """Raises `InputError` unless it can be used. Without `files`, for a remote caller, it must be a name."""
-    if name is not None:
-        style_named(name, files=files)
+    if name is not None and (style := style_named(name, files=files)) != NUMBERED:
+        from memoranda.assistant.writers.citing.processor import try_out
+
+        try_out(style)
 
 
 def numbered_sources(report: Manuscript) -> list[Citation]:

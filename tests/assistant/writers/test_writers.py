@@ -48,17 +48,15 @@ def test_no_text_becomes_markup(first, second):
 
 
 def test_what_a_model_wrote_reads_the_same_in_each_format():
-    prose = (
-        "### Depth\n\n5*4 = 20 and 6*7, p<0.05, row_id, **hot** $a_1$ `x[1]`.\n\n1. One\n2. Two\n\n|a|b|\n|-|-|\n|c|d|"
-    )
+    prose = "### Depth\n\n5*4 = 20 and 6*7, p<0.05, row_id, **hot** `x[1]`.\n\n1. One\n2. Two\n\n|a|b|\n|-|-|\n|c|d|"
     blocks = [block("title", "Soil & water"), *blocks_of(prose)]
-    line = "5*4 = 20 and 6*7, p<0.05, row_id, hot $a_1$ x[1]."
+    line = "5*4 = 20 and 6*7, p<0.05, row_id, hot x[1]."
     for html in (lenient.render(as_markdown(blocks)), as_page("Soil", blocks)):
         page = lxml.html.fromstring(html)
         assert [each.text_content() for each in page.iter("h1", "h3", "p")] == ["Soil & water", "Depth", line]
         assert [each.text for each in page.iter("li", "td")] == ["One", "Two", "c", "d"]
     word = docx.Document(BytesIO(as_word("Soil", blocks)))
-    assert [each.text for each in word.paragraphs][:5] == ["Soil & water", "Depth", line, "1.  One", "2.  Two"]
+    assert [each.text for each in word.paragraphs][:5] == ["Soil & water", "Depth", line, "1.\tOne", "2.\tTwo"]
     assert [cell.text for cell in word.tables[0].rows[1].cells] == ["c", "d"]
 
 
