@@ -9,6 +9,7 @@ from memoranda.assistant.research.manuscript import Manuscript
 from memoranda.assistant.writers.blocks import Block, Cite, Line, Span, block
 from memoranda.documents.reference import Reference, citation_key
 from memoranda.evidence.citation import FROM_A_FIGURE, REMOVED, Citation
+from memoranda.tools.sources.registry import is_web
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Works:
         for place in sorted(places):
             self._add(place)
         self.as_first_cited = list(dict.fromkeys(self._numbers[place] for place in places))
+        self._days = {search.date for search in manuscript.gathering.searches} if manuscript.gathering else set()
         self._taken = {origin.key for origin in self._origins if origin.key}
         self.cited = [self._cited(number, origin) for number, origin in enumerate(self._origins, 1)]
 
@@ -56,6 +58,8 @@ class Works:
     def described(self, cited: Cited) -> Reference:
         """For a citation style, which would take a memory or a tool's output for something published."""
         url, reference = self._origins[cited.number - 1].url, cited.reference
+        if is_web(url) and len(self._days) == 1 and not (reference.doi or reference.arxiv):
+            return replace(reference, other=(*reference.other, ("accessed", min(self._days))))
         if cited.key or not url.startswith(("memory:", "tool:")):
             return reference
         genre = "Note from memory" if url.startswith("memory:") else "Output of a tool"

@@ -146,7 +146,7 @@ class _Writer:
         comma = "," * bool(processor and processor.comma_before_year)
         lines = [rf"\setcitestyle{{{kind},{brackets},{'semicolon' if ';' in between else 'comma'},aysep={{{comma}}}}}"]
         if not (processor and processor.in_notes):  # so that no doubt's mark is read as a citation
-            lines.append(r"\renewcommand{\thefootnote}{?\arabic{footnote}}")
+            lines.append(r"\renewcommand{\thefootnote}{\,[?\arabic{footnote}]}")
         return lines
 
     def _table(self, block: Block) -> str:

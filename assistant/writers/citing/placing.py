@@ -29,9 +29,9 @@ def _with_group(done: Line, span: Span, processor: Processor, works: Mapping[int
     before = done.pop() if done and done[-1].style in _PROSE else Span("", comment=span.comment)
     text, cites = before.text.rstrip(), span.cites
     if len(cites) == 1 and not (processor.numeric or processor.in_notes):
-        named = _naming(works[cites[0].number]).search(text[-200:])
+        named = _with_authors(text, works[cites[0].number])
         if named and processor.short(cites[0].number)[1]:
-            text, cites = text.removesuffix(named["year"] or ""), (replace(cites[0], named=True),)
+            text, cites = named, (replace(cites[0], named=True),)
     parts, cites = processor.cite(cites)
     style: Style = "footnote" if processor.in_notes else "citation"
     span = replace(span, text=text_of(parts), style=style, parts=tuple(parts), cites=cites)
@@ -39,11 +39,18 @@ def _with_group(done: Line, span: Span, processor: Processor, works: Mapping[int
     return [*done, replace(before, text=text + space), span]
 
 
-def _naming(work: Reference) -> re.Pattern[str]:
-    """ "Soler et al. (2014)" just before its citation, which then needn't repeat them."""
-    first, *others = [re.escape(author.family) for author in work.authors] or ["(?!)"]
-    rest = f" (?:and|&) {others[0]}" if len(others) == 1 else r" et al\.?" if others else ""
-    return re.compile(rf"\b{first}{rest}(?P<year>,? {work.year}| \({work.year}\))?$")
+def _with_authors(text: str, work: Reference) -> str | None:
+    """If it ends by naming the work, as "Soler et al. (2014)" and "Soler 2014" do, then up to "Soler et al."."""
+    if not work.authors:
+        return None
+    first, *others = (author.family for author in work.authors)
+    rest = f" and {others[0]}" if len(others) == 1 else " et al." * bool(others)
+    names, year = (
+        rf"(?: (?:and|&) {re.escape(others[0])}| et al\.?)" if others else "",
+        rf"(?:,? {work.year}| \({work.year}\))",
+    )
+    found = re.search(rf"(?<![\w-]){re.escape(first)}(?:{names}{year}?|{year})$", text)
+    return found and f"{text[: found.start()]}{first}{rest}"
 
 
 def _is_mark(span: Span) -> bool:

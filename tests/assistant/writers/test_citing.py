@@ -104,10 +104,10 @@ def test_a_years_letter_is_the_same_in_the_text_and_the_list():
 
 
 def test_authors_whom_the_sentence_names_are_not_repeated():
-    text = "Soler et al. (2020) {0} and Cedar 2015 {2} agree with Cedar {1}."
+    text = "Soler et al. (2020) {0} and Cedar 2015 {2} agree with Cedar {1} and Ash 2017 {3}."
     assert (
         written("apa", text, pages={0: 4})[0]
-        == "Soler et al. (2020, p. 4) and Cedar (2015) agree with Cedar (Birch & Émery, 2018)."
+        == "Soler et al. (2020, p. 4) and Cedar (2015) agree with Cedar (Birch & Émery, 2018) and Ash et al. (2017)."
     )
 
 

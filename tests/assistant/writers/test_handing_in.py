@@ -14,6 +14,7 @@ from memoranda.assistant.research.report import numbered_sources, report_of
 from memoranda.assistant.writers.latex_text import formula, text
 from memoranda.assistant.writers.omml import equation
 from memoranda.assistant.writers.word_comments import with_comments
+from memoranda.evidence.citation import Citation
 from support.manuscripts import manuscript, source, work
 
 ALDER = work("Alder, Bo", 2019, "Deep probes", venue="Soil", doi="10.5555/a_b", notes=("Weak; ask Tom.",))
@@ -191,3 +192,9 @@ def test_comments_go_on_the_sentences_of_a_users_own_file():
     }
     assert document.paragraphs[0].text == paragraph.text
     assert [run.text for run in document.paragraphs[0].runs if run.font.superscript] == ["2"]
+
+
+def test_a_web_page_has_the_day_of_the_research():
+    page = Citation("", "https://soil.test/probes", "Probe depths", "At 45 cm.", True)
+    text = report_of(manuscript("Deep {0}.", [page], gathering=GATHERING), "vancouver").markdown()
+    assert "1. Probe depths [Internet]. [cited 2026 Mar 2]. Available from: <https://soil.test/probes>" in text
