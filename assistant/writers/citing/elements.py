@@ -6,7 +6,7 @@ true, and has no fall-back between the forms of a term.
 # mypy: allow-subclassing-any
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -156,7 +156,7 @@ class Choose(Element):
 class Branch(Element):
     def holds(self, item: Mention) -> bool:
         variables = item.variables
-        tests = {
+        tests: dict[str, Callable[[str], bool]] = {
             "type": lambda name: variables["type"] == name,
             "variable": lambda name: name in variables,
             "is-numeric": lambda name: bool(_NUMERIC.fullmatch(str(variables.get(name, "")))),

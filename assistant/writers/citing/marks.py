@@ -90,7 +90,7 @@ def spans_of(text: str, punctuation_in_quote: bool) -> Line:
         elif piece in _STYLES:
             opened.append(piece)
         elif piece:
-            style = next((name for mark, name in _STYLES.items() if mark in opened), "")
+            style: Style = next((name for mark, name in _STYLES.items() if mark in opened), "")
             before = line.pop().text if line and line[-1].style == style else ""
             line.append(Span(before + piece, style))
     return line

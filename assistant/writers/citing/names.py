@@ -75,7 +75,7 @@ class _List:
     def _et_al(self, before: str) -> str:
         element = self._names.find(f"{CSL}et-al")
         text = self._names.term_text("et-al" if element is None else element.get("term", "et-al"))
-        return text and before + (text if element is None else element.dressed(text))
+        return str(text and before + (text if element is None else element.dressed(text)))
 
     def _is_turned(self, place: int) -> bool:
         order = self._option("name-as-sort-order")
