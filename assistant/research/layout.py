@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memoranda.assistant.research.manuscript import Gathering, Manuscript
 from memoranda.assistant.research.references import Cited, Works, marks_of
+from memoranda.assistant.research.sentences import sentences_in, with_marks
 from memoranda.assistant.writers.blocks import Block, Line, Span, block
 from memoranda.assistant.writers.citing.styles import NUMBERED, Style
 from memoranda.assistant.writers.doubts import with_comments, without_doubts
@@ -45,7 +46,7 @@ class Layout:
         return [*body, *self._method(), *ending]
 
     def to_hand_in(self) -> list[Block]:
-        body = [each.with_lines(self._line) for each in _captioned(self._manuscript.blocks)]
+        body = [each.with_lines(self._line) for each in _captioned(list(self._with_unchecked()))]
         cited = {each.number: each for each in self.works.cited}
         if self.processor is None:
             references = list(map(self._entry, cited.values()))
@@ -57,6 +58,15 @@ class Layout:
         note = f"{_CHECKED} {_PAGES}" if any(each.pages for each in cited.values()) else _CHECKED
         appendix = [block("heading", "Appendix: Quotes"), block("paragraph", note), *quotes] if quotes else []
         return [*body, *self._method(), *[_REFERENCES] * bool(references), *references, *appendix]
+
+    def _with_unchecked(self) -> Iterator[Block]:
+        """The stored text marks only what failed. Whoever hands it in must also see what no judge has read."""
+        manuscript = self._manuscript
+        claims = zip(manuscript.sentences, manuscript.claims, strict=False)
+        unchecked = {key: claim for key, claim in claims if claim.verdict == "unchecked" and not claim.from_a_figure}
+        for each in manuscript.blocks:
+            sentences = sentences_in(each, manuscript.sources) if unchecked else ()
+            yield with_marks(each, [(one, unchecked[one.key].status) for one in sentences if one.key in unchecked])
 
     def _line(self, line: Line) -> Line:
         line = with_comments(self.works.groups(line))

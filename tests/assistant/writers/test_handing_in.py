@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from memoranda.assistant.research.manuscript import Gathering, Search
 from memoranda.assistant.research.report import numbered_sources, report_of
+from memoranda.assistant.research.sentences import sentences_in
 from memoranda.assistant.writers.latex_text import formula, text
 from memoranda.assistant.writers.omml import equation
 from memoranda.assistant.writers.word_comments import with_comments
@@ -198,3 +199,13 @@ def test_a_web_page_has_the_day_of_the_research():
     page = Citation("", "https://soil.test/probes", "Probe depths", "At 45 cm.", True)
     text = report_of(manuscript("Deep {0}.", [page], gathering=GATHERING), "vancouver").markdown()
     assert "1. Probe depths [Internet]. [cited 2026 Mar 2]. Available from: <https://soil.test/probes>" in text
+
+
+def test_a_claim_that_no_judge_has_read_gets_a_comment_too():
+    stored = manuscript("It helps {0}. It lasts {1}.", SOURCES)
+    first, second = sentences_in(stored.blocks[1], SOURCES)
+    claims = [replace(first.claim, verdict="supported"), replace(second.claim, reason="the quota ran out")]
+    report = report_of(replace(stored, claims=claims, sentences=[first.key, second.key]))
+    assert commented(docx.Document(BytesIO(report.docx()))) == {
+        "It lasts (Birch, 2021, p. 2).": "Unchecked: the quota ran out"
+    }
