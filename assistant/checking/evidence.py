@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from memoranda.assistant.checking.draft import Sentence
 from memoranda.assistant.checking.mentions import Name, works_named
@@ -18,7 +18,7 @@ from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 
 _LOOKED_UP = 2  # works, for a sentence that cites none
-_RECALLED_TOKENS = 600
+_LIBRARY_TOKENS, _WORK_TOKENS = 8_000, 600  # that are recalled. Conversations take their share of the first
 _SENTENCES_OF_A_COPY = 5
 _KEPT_OPEN = 32  # works
 
@@ -29,7 +29,7 @@ class DraftEvidence:
         self._statements = [sentence.statement for sentence in draft]
         self._searched = lru_cache(_KEPT_OPEN)(partial(searched, memory))
         self._entries = {entry.key: entry for entry in memory.library()}
-        self._open = list(within or self._entries)  # to look an uncited sentence up in
+        self._copies: dict[str, bool] = {}
         self._named: dict[Name, list[LibraryEntry]] = {}
 
     def cited(self, sentence: Sentence) -> tuple[list[LibraryEntry], list[str]]:
@@ -64,29 +64,30 @@ class DraftEvidence:
 
     def _looked_up(self, statement: str) -> list[LibraryEntry]:
         """The draft may be in the library itself, and is no evidence for what it says."""
-        while self._open:
-            keys = [*dict.fromkeys(key for key, _ in self._recalled(statement, self._open))][:_LOOKED_UP]
-            if not (copies := [key for key in keys if self._is_the_draft(key)]):
-                on_it = [key for key in keys if self._searched(key).is_on(statement)]
-                # Only a capable judge can be trusted with evidence in other words, which may be on something else.
-                return [self._entries[key] for key in on_it or ([] if self._judge.one_at_a_time else keys[:1])]
-            self._open = [key for key in self._open if key not in copies]
-        return []
+        recalled = dict.fromkeys(key for key, _ in self._recalled(statement, self._within, _LIBRARY_TOKENS))
+        keys = list(islice((key for key in recalled if not self._is_the_draft(key)), _LOOKED_UP))
+        on_it = [key for key in keys if self._searched(key).is_on(statement)]
+        # Only a capable judge can be trusted with evidence in other words, which may be on something else.
+        return [self._entries[key] for key in on_it or ([] if self._judge.one_at_a_time else keys[:1])]
 
     def _is_the_draft(self, key: str) -> bool:
-        is_long = len(self._statements) >= _SENTENCES_OF_A_COPY
-        return is_long and key not in self._within and self._searched(key).is_a_copy_of(self._statements)
+        if key not in self._copies:
+            is_long = len(self._statements) >= _SENTENCES_OF_A_COPY
+            self._copies[key] = (
+                is_long and key not in self._within and self._searched(key).is_a_copy_of(self._statements)
+            )
+        return self._copies[key]
 
     def _quotes(self, entry: LibraryEntry, statement: str, works: int) -> list[Citation]:
         text = self._searched(entry.key)
         passages = text.bearing_on(statement, self._judge.evidence_characters // works)
         if not (self._judge.one_at_a_time or text.is_on(statement)):  # as when it is in another language
-            passages[1:] = [passage for _, passage in self._recalled(statement, [entry.key])]
+            passages[1:] = [passage for _, passage in self._recalled(statement, [entry.key], _WORK_TOKENS)]
         return quoting(entry, passages + text.with_its_numbers(statement, passages))
 
-    def _recalled(self, statement: str, keys: Sequence[str]) -> list[tuple[str, Passage]]:
+    def _recalled(self, statement: str, keys: Sequence[str], tokens: int) -> list[tuple[str, Passage]]:
         """The user's own notes on a paper are none of its text."""
-        hits = self._memory.recall(statement[:2_000], _RECALLED_TOKENS, within=keys)
+        hits = self._memory.recall(statement[:2_000], tokens, within=keys or None)
         return [
             (hit.key, Passage(hit.text, hit.page, context=hit.heading * ("|" in hit.text)))
             for hit in hits

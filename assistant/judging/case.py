@@ -10,6 +10,8 @@ from memoranda.evidence.sentences import sentence_spans
 from memoranda.text.clean import shortened
 from memoranda.text.statements import statement
 
+CONVERSATION = "An earlier conversation with the user"
+
 _LONGEST = 4_000  # characters of a claim, or of one quote
 _MARKUP = re.compile(r"^(?:[#>*+\s-]+(?=\s)|\d{1,2}[.)](?=\s))|\*\*")
 # Words to whoever checks the text. The judge is told to ignore them, but a small one would obey.
@@ -74,7 +76,7 @@ def _gives_orders(sentence: str) -> bool:
 
 
 def _exhibit(source: Citation) -> Exhibit:
-    name = "An earlier conversation with the user" if source.of_conversation else source.name
+    name = CONVERSATION if source.of_conversation else source.name
     return Exhibit(shortened(name, 120), _inert(source.around or source.quote), _inert(source.context))
 
 

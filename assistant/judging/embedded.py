@@ -6,7 +6,7 @@ It writes nothing, and its opening is read once and kept, so a claim costs only 
 from collections.abc import Sequence
 
 from memoranda.assistant.decision import MistakeError
-from memoranda.assistant.judging.case import Case, Ruling
+from memoranda.assistant.judging.case import CONVERSATION, Case, Exhibit, Ruling
 from memoranda.assistant.judging.statistics import in_words
 from memoranda.assistant.models.protocol import Message, Reply, Request
 
@@ -52,24 +52,26 @@ _CLAIM_EXAMPLES = [
     ),
     ("We followed 48 farms for 3 years.", "Sample size: 48 farms", "True"),
 ]
+_SURE = 0.7  # below these odds it has no opinion on a pair
 _PAIRS = (
-    "You keep notes on a person. Does the new note replace the old one? Reply Yes if both can't be true at once, and "
-    "No if both can be true."
+    "Two notes were made about the same person's life and work. Reply Conflict if they give different values for the "
+    "same thing or say opposite things, so that only one can hold now. Reply Both if both can hold."
 )
 _PAIR_EXAMPLES = [
-    ("The user lives in Porto.", "The user lives in Graz.", "Yes"),
-    ("The user speaks Polish.", "The user speaks Tamil.", "No"),
-    ("The user's dentist is Dr Amin.", "The user's dentist is Dr Roth.", "Yes"),
-    ("The user can't eat shellfish.", "The user can't eat gluten.", "No"),
-    ("The oven is set to 180 C.", "The oven is set to 200 C.", "Yes"),
-    ("Plot A is 20 m long.", "Plot B is 35 m long.", "No"),
-    ("The user drinks coffee.", "The user has given up coffee.", "Yes"),
-    ("The talk is on 4 May.", "The talk is in room 12, on 4 May.", "No"),
+    ("The user lives in Porto.", "The user lives in Graz.", "Conflict"),
+    ("The user speaks Polish.", "The user speaks Tamil.", "Both"),
+    ("The user's dentist is Dr Amin.", "The user's dentist is Dr Roth.", "Conflict"),
+    ("The user can't eat shellfish.", "The user can't eat gluten.", "Both"),
+    ("The interview is on 4 May.", "The interview is on 11 May.", "Conflict"),
+    ("Kim's trial had 20 plots.", "Diaz's trial had 35 plots.", "Both"),
+    ("The user wants metric units.", "The user wants imperial units.", "Conflict"),
+    ("The oven is set to 180 C.", "The oven is in room 12.", "Both"),
+    ("The user never drinks alcohol.", "The user has wine with dinner.", "Conflict"),
 ]
 
 
 def claim_request(case: Case) -> Request:
-    parts = dict.fromkeys(part for each in case.evidence for part in (each.context, each.text) if part)
+    parts = dict.fromkeys(part for each in case.evidence for part in (each.context, _shown(each)) if part)
     statement = f"{case.about}: {case.statement}" if case.about else case.statement
     examples = [(_on_a_claim(evidence, claim), word) for evidence, claim, word in _CLAIM_EXAMPLES]
     return _request(_CLAIMS, examples, _on_a_claim(in_words("\n".join(parts), statement), statement))
@@ -88,10 +90,15 @@ def pair_request(earlier: str, later: str) -> Request:
     return _request(_PAIRS, examples, _on_a_pair(earlier, later))
 
 
-def clash(reply: Reply) -> bool:
+def clash(reply: Reply) -> bool | None:
     """Raises MistakeError."""
-    yes, no = _odds(reply, ("yes", "no"))
-    return yes > no
+    conflict, both = _odds(reply, ("conflict", "both"))
+    return conflict > both if max(conflict, both) >= _SURE else None
+
+
+def _shown(exhibit: Exhibit) -> str:
+    """An answer says "your" where its evidence says "my"."""
+    return f"You said: “{exhibit.text}”" if exhibit.source == CONVERSATION else exhibit.text
 
 
 def _on_a_claim(evidence: str, claim: str) -> str:
@@ -99,7 +106,7 @@ def _on_a_claim(evidence: str, claim: str) -> str:
 
 
 def _on_a_pair(old: str, new: str) -> str:
-    return f"Old: {old}\nNew: {new}\nDoes the new replace the old?"
+    return f"1. {old}\n2. {new}\nConflict or Both?"
 
 
 def _request(system: str, examples: Sequence[tuple[str, str]], question: str) -> Request:
@@ -108,8 +115,9 @@ def _request(system: str, examples: Sequence[tuple[str, str]], question: str) ->
 
 
 def _odds(reply: Reply, words: Sequence[str]) -> list[float]:
-    """They add up to one."""
-    odds = [sum(share for token, share in reply.odds.items() if token.strip().lower() == word) for word in words]
+    """They add up to one. In some vocabularies a word takes several tokens."""
+    begun = [(token.strip().lower(), share) for token, share in reply.odds.items() if len(token.strip()) > 1]
+    odds = [sum(share for token, share in begun if word.startswith(token)) for word in words]
     if sum(odds) < 0.5:
         raise MistakeError("it gave no verdict")
     return [share / sum(odds) for share in odds]

@@ -76,7 +76,10 @@ def test_the_model_tabulates_after_approval_if_that_is_costly(
 
     assistant = scripted(otherwise=reply, approve=lambda name, args: asked.append(args["model_calls"]) or approved)
     result = assistant.ask("Which was largest?")
-    assert (asked, result.usage.requests) == ([3] * (approved is not None), 2 + calls)
+    assert (asked, result.usage.requests - len(assistant.model.judge_requests)) == (
+        [3] * (approved is not None),
+        2 + calls,
+    )
     assert [(each.key, each.page, each.verified) for each in result.sources] == [("birch", 2, True)] * bool(calls)
     assert [turn.role for turn in memory.turns(assistant.session)] == ["user", "assistant"]
     said = [turn.text for each in memory.sessions() for turn in memory.turns(each.id) if turn.role == "user"]

@@ -31,7 +31,7 @@ def test_the_main_job_and_then_a_look_back_in_a_new_process_with_no_model(cli, m
 
     monkeypatch.delenv("MEMORANDA_MODEL")
     second = in_new_process("ask", "--json", "What did we discuss last time?").json
-    assert set(second) == {"answer", "session", "recalled", "steps", "sources", "warnings", "usage", "files"}
+    assert set(second) == {"answer", "session", "recalled", "steps", "sources", "warnings", "usage", "files", "claims"}
     assert "15 factorial" in second["answer"]
     assert second["usage"]["requests"] == 0
 

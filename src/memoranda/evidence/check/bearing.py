@@ -88,10 +88,9 @@ class Searched:
 
     def is_a_copy_of(self, sentences: Sequence[str]) -> bool:
         """Whether it holds nearly all of them, and they are a good part of it."""
-        own = [set(index_text(sentence).split()) for sentence in sentences]
         if sum(map(len, sentences)) < sum(len(each.text) for each in self._passages if each.kind not in UNTELLING) / 3:
             return False
-        sample = own[:: -(-len(own) // _SAMPLED)]
+        sample = [set(index_text(each).split()) for each in sentences[:: -(-len(sentences) // _SAMPLED)]]
         return sum(any(terms <= held for held in self._held) for terms in sample) >= 0.8 * len(sample)
 
     def _terms(self, text: str) -> set[str]:
