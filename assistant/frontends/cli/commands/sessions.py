@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,6 +22,9 @@ from memoranda.assistant.frontends.cli.console.views import (
 from memoranda.evidence.citation import read_citations
 from memoranda.evidence.claim import read_claims
 from memoranda.memory.types import Session, Turn
+
+if TYPE_CHECKING:
+    from memoranda.memory.memory import Memory
 
 
 def sessions(
@@ -52,7 +55,7 @@ def sessions(
             show_heading(memory.session(id))
             for turn in memory.turns(id):
                 if not (turn.role == "tool" and "uses" in turn.details):  # a step, stored again to be recalled
-                    _show_turn(turn)
+                    _show_turn(turn, memory)
 
 
 def _show_list(sessions: Sequence[Session]) -> None:
@@ -66,7 +69,7 @@ def _show_list(sessions: Sequence[Session]) -> None:
         out.row((session.id.ljust(id_width), "cyan"), (about, "dim"), one_line(session.title))
 
 
-def _show_turn(turn: Turn) -> None:
+def _show_turn(turn: Turn, memory: "Memory") -> None:
     from memoranda.assistant.research.stored import shown_text
 
     out.text()
@@ -75,7 +78,7 @@ def _show_turn(turn: Turn) -> None:
     for step in _steps(turn.details.get("steps")):
         show_step(out, step)
     if turn.role == "assistant":
-        out.markdown(shown_text(turn))
+        out.markdown(shown_text(turn, memory))
     else:
         out.text(turn.text)
     if turn.details.get("research") != "report":  # which lists its own

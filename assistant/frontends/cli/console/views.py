@@ -117,7 +117,12 @@ def show_sources(sources: Sequence[Citation], answer: str) -> None:
 
 
 def show_claims(claims: Sequence[Claim], quotes: bool = False) -> None:
-    """Only a supported one gets a tick."""
+    """Only a supported one gets a tick. An answer isn't repeated if one line says it all."""
+    if not quotes and len({claim.status for claim in claims}) == 1 and not claims[0].failed:
+        out.text()
+        lead = (f"{SIGNS[claims[0].verdict]} ", VERDICT_STYLES[claims[0].verdict])
+        out.text((f"{count(len(claims), 'claim')} {one_line(claims[0].status)}", "dim"), lead=lead)
+        return
     for place, claim in enumerate(claims):
         if quotes or not place:
             out.text()
