@@ -18,7 +18,9 @@ from memoranda.assistant.frontends.server import (
     library_routes,
     memory_routes,
     project_routes,
+    report_routes,
     research_routes,
+    table_routes,
 )
 from memoranda.assistant.frontends.server.responses import Json, failure, status_of
 from memoranda.assistant.frontends.server.state import Service
@@ -76,6 +78,8 @@ def build_app(service: Service) -> FastAPI:
         fact_routes,
         library_routes,
         research_routes,
+        report_routes,
+        table_routes,
         check_routes,
         import_routes,
         project_routes,

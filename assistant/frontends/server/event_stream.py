@@ -9,10 +9,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from fastapi.sse import format_sse_event
 
-from memoranda.assistant.events import Answered, Text, Withdrawn
+from memoranda.assistant.events import Answered, Result, Text, Withdrawn
 from memoranda.assistant.frontends.hosting.jobs import Job
 from memoranda.assistant.frontends.safe_html import safe_html
 from memoranda.assistant.frontends.server.responses import encoded, status_of
+from memoranda.assistant.frontends.server.shown_report import shown_report
+from memoranda.assistant.research.events import ResearchResult
 from memoranda.errors import MemorandaError
 from memoranda.text.jsonable import plain
 
@@ -62,10 +64,17 @@ async def _messages(job: Job, render: bool) -> AsyncIterator[bytes]:
             elif isinstance(event, Withdrawn):
                 draft = _Draft()
             elif isinstance(event, Answered):
-                message["html"] = await run_in_threadpool(safe_html, event.result.answer, citations=True)
+                message |= await run_in_threadpool(_rendered, event.result)
             yield _message(message)
     except MemorandaError as error:
         yield _message({"type": "failed", "status": status_of(error), "detail": str(error)})
+
+
+def _rendered(result: Result) -> dict[str, Any]:
+    if isinstance(result, ResearchResult):
+        report = shown_report(result.report)
+        return {"html": report.html, "report": report}
+    return {"html": safe_html(result.answer, citations=True)}
 
 
 def _message(event: dict[str, Any]) -> bytes:

@@ -1,9 +1,9 @@
-"""Research and its report, evidence tables, and checking a session's sources again."""
+"""Research, and checking a session's sources again."""
 
 from collections.abc import Generator
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field, StrictBool
 
 from memoranda.assistant.assistant import Assistant
@@ -11,22 +11,14 @@ from memoranda.assistant.citations.recheck import Recheck, recheck
 from memoranda.assistant.events import Event
 from memoranda.assistant.frontends.hosting.chat_job import ChatJob, Steering
 from memoranda.assistant.frontends.hosting.uploads import was_uploaded
-from memoranda.assistant.frontends.server.access import InProject, ProjectMemory, TheAccess
+from memoranda.assistant.frontends.server.access import InProject, TheAccess
 from memoranda.assistant.frontends.server.event_stream import EventStream
-from memoranda.assistant.frontends.server.library_routes import Within
-from memoranda.assistant.frontends.server.responses import Download, Json, Text, or_not_found
+from memoranda.assistant.frontends.server.responses import Json, Text, or_not_found
 from memoranda.assistant.frontends.server.state import TheService
 from memoranda.assistant.research.log import unfinished_session
 from memoranda.assistant.research.research import MAX_QUESTIONS
-from memoranda.assistant.research.stored import stored_report
-from memoranda.assistant.tables.stored import remembered_table
-from memoranda.assistant.tables.table import Table
-from memoranda.memory.journal import Journal
-from memoranda.memory.types import Session
 
 router = APIRouter(tags=["Research"])
-
-Columns = Annotated[list[str], Query(default_factory=list, description="It can be repeated. The default is all.")]
 
 
 class Topic(InProject):
@@ -39,12 +31,6 @@ class Topic(InProject):
 
 class Questions(BaseModel):
     questions: list[Text] = Field(description=f"Up to {MAX_QUESTIONS} to pursue. An empty list calls the research off.")
-
-
-class Tabulation(InProject):
-    columns: list[Text]
-    within: list[Text] = Field(description="Keys or tags of the papers.")
-    refresh: StrictBool = Field(False, description="Ask again for the cells that are remembered.")
 
 
 class Rechecking(InProject):
@@ -63,7 +49,7 @@ def research(body: Topic, access: TheAccess, service: TheService) -> EventStream
 
     def task(assistant: Assistant, run: ChatJob) -> Generator[Event, None, None]:
         steer = run.steer if body.steer else None
-        return assistant.research(body.topic, depth=body.depth, within=keys or None, steer=steer, stop=run.stop)
+        return assistant.research(body.topic, depth=body.depth, within=body.within or None, steer=steer, stop=run.stop)
 
     session = unfinished_session(memory, body.topic, keys) or body.session_id
     return EventStream(service.chats.start(memory, session, task, attended=True))
@@ -77,47 +63,6 @@ async def steer(run: str, plan: str, body: Questions, access: TheAccess) -> None
         raise HTTPException(422, f"A plan can have {MAX_QUESTIONS} sub-questions, and this has {len(questions)}.")
     if not steered.reply(Steering, plan, questions):
         raise HTTPException(404, "No such plan is waiting for a reply.")
-
-
-@router.get("/reports", response_model=list[Session])
-def reports(memory: ProjectMemory) -> Json:
-    """The sessions that hold a research, latest first."""
-    researched = {turn.session for turn in Journal(memory).turns_with("research")}
-    return Json([session for session in memory.sessions() if session.id in researched])
-
-
-@router.get("/report", response_class=Download)
-def report(memory: ProjectMemory, session: str, format: Literal["md", "html", "docx", "bib"] = "md") -> Download:
-    """A session's last report as a file, or its references as BibTeX."""
-    with or_not_found():
-        written = stored_report(memory, session)
-    if written is None:
-        raise HTTPException(404, "That session has no report.")
-    return Download(written.as_bytes(format), f"report.{format}")
-
-
-@router.post("/tabulate", response_class=EventStream)
-async def tabulate(body: Tabulation, access: TheAccess, service: TheService) -> EventStream:
-    """Fill in an evidence table, as events. A `notice` has each finished `row`, and the result has the `table`."""
-
-    def task(assistant: Assistant, run: ChatJob) -> Generator[Event, None, None]:
-        return assistant.stream_table(body.columns, body.within, refresh=body.refresh, stop=run.stop)
-
-    return EventStream(service.chats.start(access.memory(body), None, task, attended=True))
-
-
-@router.get("/table", response_model=Table)
-def table(memory: ProjectMemory, within: Within, column: Columns) -> Json:
-    """The cells that are remembered. No model is called, and a cell that wasn't asked for yet has no `value`."""
-    return Json(remembered_table(memory, column, within))
-
-
-@router.get("/table/file", response_class=Download)
-def table_file(
-    memory: ProjectMemory, within: Within, column: Columns, format: Literal["csv", "md", "xlsx"] = "csv"
-) -> Download:
-    """The same as a file."""
-    return Download(remembered_table(memory, column, within).as_bytes(format), f"table.{format}")
 
 
 @router.post("/recheck", response_model=list[Recheck])

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Query
 from fastapi.responses import JSONResponse, Response
 from pydantic import BeforeValidator
 from pydantic_core import to_json
@@ -20,6 +20,7 @@ _STATUSES = {InputError: 400, StoppedError: 409, ModelError: 502, StoreError: 50
 
 # JSON can spell a lone surrogate, which pydantic would refuse.
 Text = Annotated[str, BeforeValidator(lambda value: storable(value) if isinstance(value, str) else value)]
+Version = Annotated[int | None, Query(ge=1, description="The default is the latest.")]
 
 
 class Json(JSONResponse):

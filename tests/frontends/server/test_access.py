@@ -8,8 +8,10 @@ import pytest
 
 from memoranda import Memory
 from memoranda.assistant.frontends.server import Server, guard
+from memoranda.assistant.writers.citing.styles import style_named
 from memoranda.errors import InputError
 from memoranda.memory.files.store import Files
+from support.review import Review
 from support.scripted import act, answer, call
 from support.serving import add_fact, events_of, eventually, install_guarded_tool, serving, until
 from support.shelf import add_papers
@@ -44,6 +46,10 @@ def values(server, model, site):
     model.reply(act(call("write_file", path="a.txt", text="Zanzibar")), answer("Saved Zanzibar."))
     chat(server, None, "Save the island.", session_id="s1")
     eventually(lambda: server.memory.session("s1").summary == model.reflection["summary"])
+    review = Review(server.memory)
+    review.replies["tabulate"] = {"cells": [{"column": "size", "quote": "We dug up 24 trees", "value": "24"}]}
+    review.replies["write"] = {"title": "Zanzibar", "summary": "Soler dug up 24 trees {24 trees}."}
+    table, report = review.table(["size"], ["roots"]), review.research(["roots"]).report
     with waiting_for_approval(server, model) as (run, approval, _):
         yield {
             **{"run": run, "approval": approval, "plan": approval, "allow": True, "questions": ["Which?"]},
@@ -56,6 +62,7 @@ def values(server, model, site):
                 "page": 1,
             },
             **{"columns": ["size"], "within": ["soil"], "address": site.page("/a", "A", "A page."), "embed": False},
+            **{"table": table.id, "column": "size", "value": "42", "report": report.id, "instruction": "Shorter."},
             "ids": [],
         }
 
@@ -112,6 +119,7 @@ def test_a_read_only_token_reads_its_project_and_changes_nothing(server, values)
     assert list(server.memory.export()) == before
     # So the walk above would have seen a leak.
     assert telling >= {"/recall", "/sessions/{session}", "/files/content", "/facts", "/library/{key}", "/export"}
+    assert telling >= {"/tables/{table}", "/tables/{table}/file", "/reports/{report}", "/reports/{report}/file"}
 
 
 def test_an_upload_writes_only_to_the_tokens_projects(server):
@@ -227,3 +235,9 @@ def test_a_proxys_name_and_origin_are_accepted_once_they_are_set(home):
     for url in ("lab.example.org", "https://lab.example.org/memory", "https://lab.example.org:port"):
         with Memory(home, public_url=url) as memory, pytest.raises(InputError, match="MEMORANDA_PUBLIC_URL"):
             Server(memory, "127.0.0.1", 0)
+
+
+def test_a_style_is_never_a_file_of_the_server(server, values, tmp_path):
+    (style := tmp_path / "own.csl").write_bytes(style_named("ieee").xml)
+    for name, status in (("ieee", 200), (str(style), 400)):
+        assert server.client.get(f"/reports/{values['report']}/file", params={"style": name}).status_code == status

@@ -38,7 +38,7 @@ def test_a_reply_has_the_fields_of_ask_and_of_chat(server, model, site):
     reply = chat(server, f"What does {url} say?", "s1").json()
 
     assert reply.keys() == {"response", "function_calls", "session_id"} | {
-        *("answer", "session", "recalled", "steps", "sources", "warnings", "usage", "files")
+        *("answer", "session", "recalled", "steps", "sources", "warnings", "usage", "files", "claims")
     }
     assert (reply["response"], reply["answer"], reply["session_id"]) == ("At 45 cm [1].", "At 45 cm [1].", "s1")
     [made] = reply["function_calls"]

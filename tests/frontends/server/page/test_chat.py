@@ -72,7 +72,8 @@ def test_an_answer_is_streamed_with_no_tick_and_visibly_replaced_when_it_is_mend
 
 def test_verdicts_follow_the_text_and_only_a_supported_claim_has_a_tick(page, memory, model):
     memory.add(f"{PROBE} The hose is green. It leaks at night.", session="probe", at=MARCH)
-    said = "The probe is at **45 cm** [M1]. So:\n\n1. The hose is red. [M1]\n2. It *leaks* [M1], at night."
+    said = "The probe is at **45 cm** [M1]. Some deny that it leaks at night:\n\n"
+    said += "1. The hose is red. [M1]\n2. It *leaks* [M1], at night."
     cited = answer(said, ("M1", "at 45 cm"), ("M1", "The hose is green"), ("M1", "It leaks at night"))
     model.reply(cited, cited)
     model.judge = judging(contradicted=["is red"])
@@ -86,6 +87,7 @@ def test_verdicts_follow_the_text_and_only_a_supported_claim_has_a_tick(page, me
             page.reload()
         expect(page.locator(".answer li").first).to_have_text("The hose is red.M1Contradicted: the paper differs")
         expect(page.locator(".answer [href='#icon-check']")).to_have_count(2)
+        expect(page.locator(".answer li").last.get_by_role("img", name="Supported")).to_be_visible()
         expect(page.locator(".claim.contradicted")).to_have_text("The hose is red")
         expect(page.locator(".answer .warning")).to_have_count(0)
     page.locator(".cite.failed").click()

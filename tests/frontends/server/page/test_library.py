@@ -1,8 +1,7 @@
-"""The library, research and evidence tables on the page."""
+"""The library on the page."""
 
 import io
 import re
-import threading
 import zipfile
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from memoranda.documents.reference import Author
 from memoranda.memory.journal import Journal
 from support.browsing import ask, choose, downloaded, expect_marked, go, overflows, pick, press, visit
 from support.pdf import make_pdf
-from support.researcher import Researcher, add_trial, extract
-from support.scripted import act, answer, call, text_of
+from support.scripted import act, answer, call
 from support.shelf import MULCH, ROOTS, add_papers
 
 
@@ -83,72 +81,6 @@ def test_a_question_is_held_to_the_chosen_paper_and_its_citation_opens_the_marke
     expect(page.locator(".sheet")).to_contain_text("We dug up 24 trees")
     visit(page, "#/library/absent")
     expect(page.get_by_text("Nothing here")).to_be_visible()
-
-
-def test_a_plan_is_amended_and_a_stopped_research_goes_on_to_a_report_that_is_exported_and_rechecked(page, model, site):
-    researcher, held = Researcher(site), threading.Event()
-    researcher.stages["gaps"] = {"plan": []}
-    researcher.before = lambda name: name == "cost" and held.wait()
-    model.play(researcher)
-    go(page, "Research")
-    page.get_by_label("Topic").fill(researcher.topic)
-    press(page, "Make a plan")
-    plan = page.get_by_label("Sub-questions, one a line")
-    expect(plan).to_have_value("heat?\ncolour?")
-    plan.fill("heat?\ncost?")
-    plan.press("Escape")
-    page.reload()
-    expect(page.get_by_role("group", name="Plan")).to_contain_text(re.compile(r"at most \d+ model calls"))
-    expect(plan).to_have_value("heat?\ncost?")
-    press(page, "Start")
-    expect(page.locator(".parts [data-state=done]")).to_have_text(["heat?"])
-    expect(page.locator(".parts [data-state=started]")).to_have_text(["cost?"])
-    press(page, "Stop")
-    expect(page.locator(".report")).to_contain_text("1280 degrees")
-
-    held.set()
-    researcher.stages["write"] |= {"summary": "It needs 1280 degrees [1], and is cheap [2].", "sections": []}
-    press(page, "Go on with it")
-    press(page, "Start")
-    expect(page.locator(".report h1").last).to_have_text("How celadon gets its colour")
-    assert sorted(researcher.started) == ["cost", "cost", "heat"]
-
-    go(page, "Research")
-    page.locator(".row").click()
-    expect(page.locator(".parts").last.locator("[data-state=done]")).to_have_text(["heat?", "cost?"])
-    expect(page.locator(".steps").last).to_contain_text("Read page")
-    page.get_by_label("Citation 2, verified").first.click()
-    expect(page.get_by_role("dialog", name="Citation")).to_contain_text("Feldspar is cheap.")
-    page.keyboard.press("Escape")
-    name, exported = downloaded(page, lambda: choose(page, "Export the report", "HTML"))
-    assert (name, b"and is cheap" in exported) == ("How celadon gets its colour.html", True)
-
-    site.page("/cost", "Cost", "Feldspar is dear now.")
-    press(page, "Recheck")
-    expect(page.locator(".check", has_text="Feldspar")).to_contain_text("No longer in the source")
-    expect(page.locator(".check", has_text="1280")).to_contain_text("Still there")
-
-
-def test_a_tables_cells_open_their_quotes_and_are_remembered(page, memory, model, tmp_path):
-    add_trial(memory, tmp_path, "Alder", 2019, 48, 31)
-    add_trial(memory, tmp_path, "Cedar", 2023, 24, None)
-    model.play(lambda request: extract(text_of(request)))
-    go(page, "Library")
-    press(page, "review")
-    press(page, "Tabulate")
-    page.get_by_label("Columns").fill("sample size\nmain result")
-    press(page, "Fill in the table")
-    cells = ["48p. 2", "31%p. 3", "24p. 2", "not stated"]
-    expect(page.locator("td")).to_have_text(cells)
-    _, exported = downloaded(page, lambda: choose(page, "Export", "CSV"))
-    assert b"We followed 48 plots." in exported
-
-    page.get_by_role("button", name="31%").click()
-    expect_marked(page, "Mulch cut evaporation by 31%")
-    page.set_viewport_size({"width": 320, "height": 640})
-    page.reload()
-    expect(page.locator("td")).to_have_text(cells)
-    assert (len(model.questions), overflows(page)) == (2, False)
 
 
 def test_a_citation_opens_the_printed_page_beside_its_answer_until_the_paper_is_removed(page, memory, model, papers):

@@ -2,10 +2,10 @@
 
 import { CitedPage } from "../library/cited.js";
 import { hasRoomBeside, openBeside } from "../parts/beside.js";
-import { fill, h, icon, setProse } from "../parts/dom.js";
+import { fill, h, icon, setProse, warning } from "../parts/dom.js";
 import { dotted, placeOf, provenance } from "../parts/format.js";
 import { floating } from "../parts/menu.js";
-import { passageLink, quoteLink } from "../parts/passages.js";
+import { markSentences, passageLink, quoteLink } from "../parts/passages.js";
 import { hasFailed, markClaims, verdictLine } from "./verdicts.js";
 
 // How a citation stands. Where one marker has several, the first of these that any of them has is shown.
@@ -23,10 +23,10 @@ export function standingOf(...quotes) {
   return Object.keys(STANDINGS).find((standing) => quotes.some((quote) => own(quote) === standing));
 }
 
-/** `prepare` is given the prose before its markers become buttons. */
-export function citedAnswer(html, { sources, claims, memories = [], prepare }) {
+/** Each line of `outdated` quotes a sentence that gives a value which has been corrected since. */
+export function citedAnswer(html, { sources, claims, memories = [], outdated = [] }) {
   const prose = setProse(h("div.prose", { dir: "auto" }), html);
-  prepare?.(prose);
+  markSentences(prose, [...new Set(outdated.map((line) => /: “(.*)”/s.exec(line)?.[1] ?? ""))], "mark");
   const { claimAt, notes } = markClaims(prose, claims);
   const cited = Map.groupBy(
     sources.filter((source) => source.marker),
@@ -60,7 +60,12 @@ export function citedAnswer(html, { sources, claims, memories = [], prepare }) {
       const note = words ? h("span.meta", {}, words) : standing !== "verified" && icon(STANDINGS[standing].icon);
       return button("button.source", marker, quotes, null, h("span.name", {}, nameOf(quotes[0])), note);
     });
-  return [prose, chips.length && h("div.sources", {}, chips), notes];
+  return [
+    outdated.map((line) => warning(`Out of date, under ${line}`)),
+    prose,
+    chips.length && h("div.sources", {}, chips),
+    notes,
+  ];
 }
 
 /** `quotes` are of one source, and `claim` rests on them. A paper's page opens with them, where there is room. */

@@ -5,7 +5,7 @@ import { forget } from "../memory/forget.js";
 import { advice } from "../memory/indexing.js";
 import { chip, fill, h, iconButton, toast } from "../parts/dom.js";
 import { count, dotted, listOf, origin } from "../parts/format.js";
-import { Progress, reportButton } from "../research/progress.js";
+import { Progress, reportTools } from "../research/progress.js";
 import { redraw } from "../state/address.js";
 import { citedAnswer, nameOf } from "./citations.js";
 import { fileList } from "./files.js";
@@ -74,7 +74,7 @@ export class Exchange {
     if (event.type === "answered") {
       this.#result = event.result;
       if (event.result.steps.length > this.#steps.count) this.#steps.show(event.result.steps);
-      this.answer(event.html, event.result, numbered(event.result.recalled));
+      this.answer(event.html, event.result, numbered(event.result.recalled), { report: event.report });
     }
   }
 
@@ -91,14 +91,11 @@ export class Exchange {
       if (place && turn) place.append(forgetButton(turn));
     }
     if (question?.details.ended && this.#failed) this.#showLeftovers(transcript);
-    if (report && report.turn === answer?.id) this.showReport(report);
+    if (report && report.turn === answer?.id) this.showWhetherWhole(report);
   }
 
-  showReport(report) {
-    const answer = this.#outcome.firstChild;
-    answer.querySelector(":scope > .button")?.remove();
-    answer.classList.add("report");
-    answer.prepend(reportButton(report));
+  /** Of a session's last report. */
+  showWhetherWhole(report) {
     this.unfinished = report.complete ? null : report.request;
     if (this.unfinished) this.#status.ended("unfinished");
   }
@@ -113,17 +110,30 @@ export class Exchange {
     this.#steps.show(workings.flatMap(({ steps }) => listOf(steps)));
   }
 
-  /** `turn` is given for an answer that was read from the store. */
-  answer(html, { answer, sources, claims, warnings, usage, files }, memories, turn) {
+  /** `turn` is given for an answer that was read from the store, and `report` for one that is a report. */
+  answer(html, given, memories, { turn, report }) {
+    const { caveat, warnings, usage, files } = given;
+    const [sources, claims] = [listOf((report ?? given).sources), claimsOf((report ?? given).claims)];
     this.answered = true;
-    [sources, claims] = [listOf(sources), claimsOf(claims)];
     const tokens = usage?.requests && count(usage.input_tokens + usage.output_tokens, "token");
     const spent = tokens && dotted(tokens, `${Number(usage.seconds).toFixed(1)} s`);
     const unsaid = listOf(warnings).filter((warning) => !repeatsVerdict(warning, claims));
-    const notes = [turn?.caveat, ...unsaid].filter(Boolean).map(advice);
-    const footer = h("footer.meta", {}, copyButton(answer, sources, claims), spent, turn && forgetButton(turn));
-    const parts = [citedAnswer(html, { sources, claims, memories }), fileList(files), notes, footer];
-    fill(this.#outcome, h("div.answer", { "data-turn": turn?.id }, parts));
+    const notes = [caveat, ...unsaid].filter(Boolean).map(advice);
+    const footer = h(
+      "footer.meta",
+      {},
+      copyButton(report?.markdown ?? given.answer, sources, claims),
+      spent,
+      turn && forgetButton(turn),
+    );
+    const parts = [
+      report && reportTools(report),
+      citedAnswer(html, { sources, claims, memories, outdated: report?.outdated }),
+      fileList(files),
+      notes,
+      footer,
+    ];
+    fill(this.#outcome, h(report ? "div.answer.report" : "div.answer", { "data-turn": turn?.id }, parts));
     fill(this.#memories, memoryNotes(memories, sources));
   }
 
@@ -166,7 +176,8 @@ function plainTurn(turn) {
     showScope(h("div.chips"), listOf(within).map(String)),
     listOf(attached).map((name) => chip("clip", name)),
   ];
-  const parts = [label, h("p.verbatim", { dir: "auto" }, turn.text), h("div.chips", {}, given)];
+  const text = turn.details.research === "revision" ? turn.text.replace(/ \S+(?=: )/, "") : turn.text; // less its id
+  const parts = [label, h("p.verbatim", { dir: "auto" }, text), h("div.chips", {}, given)];
   const notes = [turn.caveat && h("p.caveat", {}, turn.caveat), turn.id && forgetButton(turn)];
   return h(turn.role === "user" ? "div.turn.question" : "div.turn", { "data-turn": turn.id }, parts, notes);
 }

@@ -7,7 +7,7 @@ const WORKINGS = ["plan", "gaps", "finding"]; // of a research, whose report rep
 
 /** `named` is the id of a turn that must be shown. */
 export function storedExchanges(transcript, named) {
-  const { session, turns, html, recalled, written, report } = transcript;
+  const { session, turns, html, caveats, recalled, written, reports, report } = transcript;
   const exchanges = [];
   let open = null;
   let asked = null; // the last question
@@ -26,9 +26,17 @@ export function storedExchanges(transcript, named) {
     exchange.showSteps(details.steps);
     if (!isAnswer) continue;
     const files = listOf(written[asked?.id]).filter(({ name }) => listOf(details.files).includes(name));
-    exchange.answer(html[turn.id], { ...details, answer: turn.text, files }, usedBy(turn, recalled), turn);
+    exchange.answer(
+      html[turn.id],
+      { ...details, answer: turn.text, caveat: caveats[turn.id], files },
+      usedBy(turn, recalled),
+      {
+        turn,
+        report: reports[turn.id],
+      },
+    );
     if (details.research === "report") exchange.showWorkings(workings);
-    if (report?.turn === turn.id) exchange.showReport(report);
+    if (report?.turn === turn.id) exchange.showWhetherWhole(report);
   }
   for (const exchange of exchanges) exchange.showEnding(transcript);
   return exchanges;

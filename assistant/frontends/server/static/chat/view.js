@@ -199,7 +199,7 @@ class Chat {
     const within = listOf(details.within);
     const resume = (request) => exchange.offer("Go on with it", () => this.research(request));
     if (exchange.unfinished) resume(exchange.unfinished);
-    else if (!exchange.waiting || details.table) return;
+    else if (!exchange.waiting || details.table || details.research === "revision") return;
     else if (details.research) resume({ topic: text, depth: details.depth, within });
     else exchange.offer("Try again", () => this.#send({ text, files: [], within }));
   }

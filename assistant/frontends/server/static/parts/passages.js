@@ -37,12 +37,16 @@ export function markPassage(root, print, stored, tag = "mark") {
 
 /** For each of `sentences`, which are Markdown and in order, the `tag` elements that now wrap it. Markers are left out. */
 export function markSentences(root, sentences, tag) {
-  const { text, origins } = lettersIn(root, MARKERS);
+  const { text, origins, skips } = lettersIn(root, MARKERS);
   let done = 0;
   const spans = sentences.map((sentence) => {
-    const letters = folded(sentence.replace(UNSHOWN, "").replace(MARKERS, ""));
-    const start = letters ? text.indexOf(letters, done) : -1;
-    return start < 0 ? [] : origins.slice(start, (done = start + letters.length));
+    const shown = sentence.replace(UNSHOWN, "");
+    const [letters, marker] = [folded(shown.replace(MARKERS, "")), shown.search(MARKERS)];
+    const starts = [];
+    for (let at = done - 1; letters && (at = text.indexOf(letters, at + 1)) >= 0;) starts.push(at);
+    // The same words may stand earlier, uncited, inside a sentence that says something else.
+    const start = starts.find((at) => marker < 0 || skips.has(at + folded(shown.slice(0, marker)).length)) ?? starts[0];
+    return start === undefined ? [] : origins.slice(start, (done = start + letters.length));
   });
   // The last first, since wrapping cuts a text node short.
   return spans
@@ -127,16 +131,18 @@ export function fingerprint(passage) {
 function lettersIn(root, skipped) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const origins = [];
+  const skips = new Set(); // how many letters come before each `skipped` text
   let text = "";
   for (let node; (node = walker.nextNode());) {
     if (node.parentElement.closest("math") && !node.parentElement.matches("annotation")) continue;
-    const data = skipped ? node.data.replace(skipped, (found) => " ".repeat(found.length)) : node.data;
+    const data = skipped ? node.data.replace(skipped, (found) => "\0".padEnd(found.length)) : node.data;
     for (const { 0: character, index } of data.matchAll(/\S/gu)) {
+      if (character === "\0") skips.add(text.length);
       text += folded(character);
       while (origins.length < text.length) origins.push({ node, from: index, to: index + character.length });
     }
   }
-  return { text, origins };
+  return { text, origins, skips };
 }
 
 function folded(text) {

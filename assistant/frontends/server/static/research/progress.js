@@ -1,13 +1,13 @@
 // A research as it goes: its plan to accept or amend, how far each part is, and its report to take away.
 
-import { download, post } from "../api.js";
+import { post } from "../api.js";
 import { fill, h, icon, problem } from "../parts/dom.js";
-import { count, listOf } from "../parts/format.js";
-import { menuButton } from "../parts/menu.js";
+import { count, linesOf, listOf } from "../parts/format.js";
+import { link } from "../state/address.js";
 import { Draft } from "../state/drafts.js";
+import { exportButton } from "./export.js";
 
 const ICONS = { waiting: "clock", started: "search", done: "check", failed: "alert" };
-const FORMATS = { Word: "docx", HTML: "html", Markdown: "md", BibTeX: "bib" };
 
 export class Progress {
   #states = new Map(); // by sub-question
@@ -48,14 +48,9 @@ export function planCard({ run, session }, { id, plan }) {
       () => draft.discard(),
       (error) => fill(trouble, problem(error.message)),
     );
-  const written = () =>
-    field.value
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
   const buttons = [
     h("button.button", { onclick: () => steer([]) }, "Cancel"),
-    h("button.button.primary", { onclick: () => steer(written()) }, "Start"),
+    h("button.button.primary", { onclick: () => steer(linesOf(field.value)) }, "Start"),
   ];
   const known = plan.known.length && [
     h("p.label", {}, "Memory already answers"),
@@ -74,10 +69,12 @@ export function planCard({ run, session }, { id, plan }) {
   return h("div.approval.plan", { role: "group", "aria-label": "Plan", tabindex: -1 }, parts);
 }
 
-export function reportButton({ session, title }) {
-  const action = ([label, format]) => [
-    label,
-    () => download("/report", { session, format }, `${title.slice(0, 80)}.${format}`),
-  ];
-  return menuButton([icon("download"), "Export the report"], Object.fromEntries(Object.entries(FORMATS).map(action)));
+/** For a report in its chat. */
+export function reportTools(report) {
+  return h(
+    "div.actions",
+    {},
+    exportButton(report),
+    h("a.button", { href: link("research", report.id) }, "Versions and revising"),
+  );
 }

@@ -1,172 +1,96 @@
-// Evidence tables: a row for each paper, and in each cell a value that opens its quote.
+// Asking for an evidence table, and the earlier ones.
 
-import { download, get } from "../api.js";
-import { openQuotes, standingOf } from "../chat/citations.js";
-import { Run } from "../chat/run.js";
-import { Status } from "../chat/status.js";
+import { get } from "../api.js";
+import { Task } from "../chat/task.js";
 import { Scope } from "../library/scope.js";
-import { advice } from "../memory/indexing.js";
-import { fill, h, hasKeyboard, icon, problem, settling } from "../parts/dom.js";
-import { count } from "../parts/format.js";
+import { fill, h, hasKeyboard, problem } from "../parts/dom.js";
+import { count, linesOf } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
-import { menuButton } from "../parts/menu.js";
-import { link } from "../state/address.js";
+import { go, link } from "../state/address.js";
 import { Draft } from "../state/drafts.js";
+import { editionRow } from "./edition.js";
+import { grid } from "./grid.js";
+import { keptOfTable, tableView } from "./table.js";
 
-const FORMATS = { Excel: "xlsx", CSV: "csv", Markdown: "md" };
 const ABOUT =
-  "Ask the same things of many papers. Each cell rests on a quote that is checked against its paper, " +
+  "Ask the same things of many papers. Each cell is checked against its paper, can be corrected, " +
   "and is remembered, so a new paper or column costs only its own calls.";
+const EXAMPLE =
+  "Columns, one a line:\nmain result\nhalf-life (number: h)\nrandomised (yes/no)\ndesign (choice: trial | cohort)";
+const SCREENS = /\(yes ?\/ ?no\)/i;
 
-export async function tablesView(leaving) {
+export async function tablesView(leaving, id, version) {
+  if (id) return tableView(leaving, id, version);
   const tables = new Tables(leaving);
   await tables.scope.dropRemoved({ afresh: false });
   await tables.load.now();
-  tables.rejoin();
   return tables.element;
 }
 
 /** The draft says which table is wanted, and the server what is known of it. */
 class Tables {
-  #leaving;
   #draft = new Draft("tables");
-  #run = null;
-  #status = new Status();
-  #action = h("div");
-  #notes = h("div.stack");
-  #results = h("div.results");
+  #task;
+  #trouble = h("div.trouble");
+  #tag = h("input", {
+    "aria-label": "Tag for the papers that pass",
+    placeholder: "Tag the papers that have yes in each yes/no column",
+    value: this.#draft.fields.tag,
+    oninput: () => this.#draft.update({ tag: this.#tag.value }),
+  });
 
   constructor(leaving) {
-    this.#leaving = leaving;
-    this.load = reloading(this.#results, leaving, (signal) => this.#draw(signal));
+    const results = h("div.results");
+    this.load = reloading(results, leaving, (signal) => this.#draw(signal));
     this.scope = new Scope(this.#draft, this.load.now);
+    this.#task = new Task(leaving, this.#draft, {
+      label: "Fill in the table",
+      doing: "Reading the papers",
+      onEvent: ({ row }) => row && this.load.soon(),
+      onEnd: (result) => (result?.table.id ? this.#open(result) : this.load.now()),
+    });
     const oninput = () => {
       this.#draft.update({ text: field.value });
       this.load.soon();
     };
-    const named = {
-      "aria-label": "Columns, one a line",
-      placeholder: "Columns, one a line:\nsample size\nmain result",
-    };
-    const field = h(
-      "textarea.writes",
-      { ...named, required: true, "data-focus": hasKeyboard(), oninput },
-      this.#draft.fields.text,
-    );
-    const onsubmit = async (event) => {
-      event.preventDefault();
-      if ((await this.scope.dropRemoved()) || this.#run) return;
-      if (!this.#wanted.within.length) fill(this.#notes, problem("Choose the papers first."));
-      else this.#watch(Run.start(leaving, "/tabulate", this.#wanted));
-    };
-    const options = h("div.options", {}, this.scope.field(), this.#action);
-    const form = h("form.request", { onsubmit }, field, options, this.#status.element, this.#notes);
-    this.element = h("section.page.broad", {}, h("h1", {}, "Tables"), h("p.lead", {}, ABOUT), form, this.#results);
-    fill(this.#action, this.#button());
-  }
-
-  rejoin() {
-    if (this.#draft.fields.run) this.#watch(Run.rejoin(this.#leaving, this.#draft.fields.run));
+    const named = { "aria-label": "Columns, one a line", placeholder: EXAMPLE, "data-focus": hasKeyboard() };
+    const field = h("textarea.writes", { ...named, required: true, oninput }, this.#draft.fields.text);
+    const options = h("div.options", {}, this.scope.field(), this.#task.button);
+    const parts = [field, this.#tag, options, this.#task.status.element, this.#trouble];
+    const form = h("form.request", { onsubmit: (event) => this.#submit(event) }, parts);
+    this.element = h("section.page.broad", {}, h("h1", {}, "Tables"), h("p.lead", {}, ABOUT), form, results);
   }
 
   get #wanted() {
     const { text = "", within = [] } = this.#draft.fields;
-    return {
-      columns: [
-        ...new Set(
-          text
-            .split("\n")
-            .map((line) => line.trim())
-            .filter(Boolean),
-        ),
-      ],
-      within,
-    };
+    return { columns: [...new Set(linesOf(text))], within };
   }
 
-  #button() {
-    if (this.#run) return h("button.button", { type: "button", onclick: () => this.#run.stop() }, "Stop");
-    return h("button.button.primary.writes", {}, "Fill in the table");
+  async #submit(event) {
+    event.preventDefault();
+    if (await this.scope.dropRemoved()) return;
+    fill(this.#trouble, !this.#wanted.within.length && problem("Choose the papers first."));
+    const tag = (!this.#tag.hidden && this.#tag.value.trim()) || null;
+    if (this.#wanted.within.length) this.#task.start("/tabulate", { ...this.#wanted, tag });
   }
 
-  async #watch(run) {
-    this.#run = run;
-    fill(this.#action, settling(this.#button()));
-    fill(this.#notes);
-    this.#status.working("Reading the papers");
-    try {
-      for await (const event of run.events()) {
-        if (event.type === "started") this.#draft.update({ run: event.run });
-        if (event.row) this.load.soon();
-        if (event.type === "answered") fill(this.#notes, event.result.warnings.map(advice));
-        this.#status.apply(event);
-      }
-    } catch (error) {
-      if (this.#leaving.aborted) return;
-      if (error.status === 404)
-        this.#status.clear(); // it ended while the user was away
-      else this.#status.fail(error);
-    }
-    this.#draft.update({ run: "" });
-    this.#run = null;
-    fill(this.#action, settling(this.#button()));
-    await this.load.now();
+  #open({ table, warnings }) {
+    this.#draft.discard();
+    keptOfTable(table.id).warnings = warnings;
+    go(link("tables", table.id));
   }
 
   async #draw(signal) {
-    const query = { column: this.#wanted.columns, within: this.#wanted.within };
-    if (!query.within.length) return null;
-    const { columns, rows } = await get("/table", query, signal);
-    const save = ([label, format]) => [label, () => download("/table/file", { ...query, format }, `table.${format}`)];
-    const exporting =
-      columns.length && menuButton([icon("download"), "Export"], Object.fromEntries(Object.entries(FORMATS).map(save)));
-    const head = h(
-      "thead",
-      {},
-      h(
-        "tr",
-        {},
-        ["Paper", ...columns].map((name) => h("th", { scope: "col" }, name)),
-      ),
-    );
-    const table = h(
-      "table",
-      {},
-      head,
-      h(
-        "tbody",
-        {},
-        rows.map((row) => tableRow(row, columns)),
-      ),
-    );
+    const { columns, within } = this.#wanted;
+    this.#tag.hidden = !columns.some((column) => SCREENS.test(column));
+    const [earlier, known] = await Promise.all([
+      get("/tables", {}, signal),
+      within.length && get("/table", { column: columns, within }, signal),
+    ]);
+    const row = (each) => editionRow("tables", each, count(each.papers, "paper"), count(each.columns.length, "column"));
     return [
-      h("div.toolbar.selection", {}, h("p.meta", {}, count(rows.length, "paper")), exporting),
-      h("div.grid", {}, table),
+      known && [h("h2.label", {}, `Known so far, of ${count(known.rows.length, "paper")}`), grid(known)],
+      earlier.length && [h("h2.label", {}, "Earlier tables"), earlier.map(row)],
     ];
   }
-}
-
-function tableRow(row, columns) {
-  const name = h(
-    "th",
-    { scope: "row" },
-    h("a", { href: link("library", row.key) }, row.label),
-    h("span.clamped", {}, row.title),
-  );
-  return h(
-    "tr",
-    {},
-    name,
-    columns.map((column) => h("td", { dir: "auto" }, cell(row, row.cells[column]))),
-  );
-}
-
-function cell({ key, label, title }, given) {
-  const { value, quote, page, note } = given;
-  if (value === null) return h("span.meta", { title: "Not asked yet" }, "–");
-  if (!quote && !note) return h("span.meta", {}, value);
-  const onclick = (event) => openQuotes(event.currentTarget, [{ key, label, title, ...given }]);
-  const standing = standingOf(given);
-  const words = { verified: page ? `p. ${page}` : "✓", figure: `figure, p. ${page}` }[standing] ?? standing;
-  return [h(`button.cell.${standing}`, { onclick }, value, h("span.marker", {}, words)), note && h("p.meta", {}, note)];
 }
