@@ -91,6 +91,7 @@ def test_verdicts_follow_the_text_and_only_a_supported_claim_has_a_tick(page, me
         expect(page.locator(".claim.contradicted")).to_have_text("The hose is red")
         expect(page.locator(".answer .warning")).to_have_count(0)
     page.locator(".cite.failed").click()
+    expect(page.locator(".quote-card blockquote").first).to_have_text("The hose is green")
     expect(page.get_by_role("dialog", name="Citation")).to_contain_text("Contradicted: the paper differs")
     expect(page.get_by_role("dialog", name="Citation").locator("[href='#icon-check']")).to_have_count(0)
     page.keyboard.press("Escape")

@@ -35,10 +35,16 @@ def test_a_draft_gets_a_verdict_for_each_claim_as_text_or_as_a_file(page, memory
     assert not overflows(page)
 
     written = docx.Document()
-    written.add_paragraph(FALSE)
+    written.add_paragraph(FALSE.replace("plots", "wet plots"))
     written.save(file := io.BytesIO())
     pick(page, "chapter.docx", file.getvalue())
+    model.judging.clear()
     press(page, "Check")
+    expect(page.locator(".working")).to_contain_text("Judging")
+    go(page, "Library")
+    model.judging.set()
+    page.wait_for_function("() => Object.values(sessionStorage).some((kept) => kept.includes('wet plots'))")
+    go(page, "Check")
     expect(page.get_by_role("button", name="All 1")).to_be_visible()
     name, data = downloaded(page, lambda: choose(page, "With comments", "Word"))
     [comment] = docx.Document(io.BytesIO(data)).comments

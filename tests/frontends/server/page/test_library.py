@@ -96,7 +96,7 @@ def test_a_citation_opens_the_printed_page_beside_its_answer_until_the_paper_is_
     expect(page.locator(".answer .prose")).to_be_in_viewport()
     assert downloaded(page, lambda: press(beside, "Original")) == ("roots.pdf", Path("roots.pdf").read_bytes())
     beside.locator("mark", has_text="water").dblclick()
-    press(beside, "Ask about the selection")
+    press(beside, "Ask about this")
     expect(page.get_by_label("Message")).to_have_value("“water” (Soler 2014, p. 2)\n\n")
 
     chat = page.url

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from support.browsing import go, press, visit
+from support.browsing import go, overflows, press, visit
 from support.pdf import make_pdf
 from support.shelf import add_papers
 
@@ -33,7 +33,9 @@ def test_words_selected_in_print_are_noted_shown_found_and_forgotten(page, memor
     page.get_by_label("Search memory").fill("irrigate shallowly")
     page.locator(".row", has_text="Your note on Soler 2014").click()
     select(page, "Young", "draw")
-    press(page, "Ask about the selection")
+    page.set_viewport_size({"width": 320, "height": 640})
+    assert not overflows(page)
+    press(page, "Ask about this")
     expect(page.get_by_label("Message")).to_have_value("“Young trees draw” (Soler 2014, p. 2)\n\n")
     page.go_back()
     press(page.get_by_role("region", name="Notes"), "Forget this note")

@@ -140,6 +140,7 @@ def test_a_correction_outdates_a_report_which_is_revised_and_exported_in_a_style
     expect(page.locator(".prose mark")).to_have_text("Alder followed 48 plots")
     expect(page.locator(".warning")).to_contain_text("was corrected to 84")
     expect(page.locator(".claim.unsupported")).to_have_text("Alder found no slugs")
+    expect(page.locator(".sign.supported")).to_have_count(0)
     press(page, "Revise")
     expect(page.locator("ins")).to_have_text("Alder followed some plots.")
     expect(page.locator("del")).to_have_text("Alder followed 48 plots.")

@@ -46,7 +46,9 @@ export function citedAnswer(html, { sources, claims, memories = [], outdated = [
     if (!markers.every((marker) => cited.has(marker))) continue;
     const claim = claimAt(citation);
     const tag = claim && hasFailed(claim) ? "button.cite.failed" : "button.cite";
-    const buttons = markers.map((marker) => button(tag, marker, onPages(cited.get(marker), pages), claim));
+    const buttons = markers.map((marker) =>
+      button(tag, marker, nearestFirst(onPages(cited.get(marker), pages), claim), claim),
+    );
     if (citation.previousSibling instanceof Text)
       citation.previousSibling.data = citation.previousSibling.data.trimEnd();
     fill(citation, buttons, pages && h("span.page-number", {}, `p. ${pages}`));
@@ -74,7 +76,7 @@ export function openQuotes(anchor, quotes, { memory, claim } = {}) {
   const page = onPage && new CitedPage();
   const parts = [
     heading(quotes[0], memory),
-    claim && verdictLine(claim),
+    claim?.verdict && verdictLine(claim),
     quotes.map((quote) => checkedQuote(quote, page)),
   ];
   if (!page) {
@@ -90,6 +92,19 @@ function onPages(quotes, pages) {
   const numbers = pages.split(", ");
   const there = quotes.filter(({ page }) => !page || numbers.includes(String(page)));
   return there.some((quote) => quote.page) ? there : quotes;
+}
+
+/** A source's quotes serve the whole answer, and the one that a claim is about should open. */
+function nearestFirst(quotes, claim) {
+  const termsOf = (text) =>
+    new Set(
+      String(text)
+        .toLowerCase()
+        .match(/\p{L}{4,5}|\d+(\.\d+)?/gu),
+    );
+  const asked = termsOf(claim?.text.replace(/\[.*?\]/g, "") ?? "");
+  const shared = ({ quote }) => [...termsOf(quote)].filter((term) => asked.has(term)).length;
+  return quotes.toSorted((one, other) => shared(other) - shared(one));
 }
 
 export function nameOf({ label, title, url }) {

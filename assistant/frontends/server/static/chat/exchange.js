@@ -12,7 +12,7 @@ import { fileList } from "./files.js";
 import { memoryNotes } from "./memories.js";
 import { Status } from "./status.js";
 import { Steps } from "./steps.js";
-import { claimsOf, hasFailed, inWords, repeatsVerdict } from "./verdicts.js";
+import { claimsOf, hasFailed, inWords, otherWarnings } from "./verdicts.js";
 import { Writing } from "./writing.js";
 
 export class Exchange {
@@ -117,8 +117,7 @@ export class Exchange {
     this.answered = true;
     const tokens = usage?.requests && count(usage.input_tokens + usage.output_tokens, "token");
     const spent = tokens && dotted(tokens, `${Number(usage.seconds).toFixed(1)} s`);
-    const unsaid = listOf(warnings).filter((warning) => !repeatsVerdict(warning, claims));
-    const notes = [caveat, ...unsaid].filter(Boolean).map(advice);
+    const notes = [caveat, ...otherWarnings(warnings, claims)].filter(Boolean).map(advice);
     const footer = h(
       "footer.meta",
       {},

@@ -1,7 +1,7 @@
 // The memories that an answer was shown, as notes in its margin.
 
 import { h, icon } from "../parts/dom.js";
-import { count, provenance } from "../parts/format.js";
+import { count, excerptOf, provenance } from "../parts/format.js";
 import { passageLink } from "../parts/passages.js";
 
 const SHOWN = 3;
@@ -39,7 +39,7 @@ function note(memory, isCited) {
     isCited ? "a.memory.cited" : "a.memory",
     { href },
     about,
-    h("span.clamped", { dir: "auto" }, memory.text),
+    h("span.clamped", { dir: "auto" }, excerptOf(memory)),
     caveat,
   );
 }

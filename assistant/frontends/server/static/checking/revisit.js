@@ -34,9 +34,15 @@ function offer(leaving, draft, due, outcome) {
     if (type === "started") fill(cost);
     if (type === "notice" && !cost.textContent) fill(cost, text); // the first counts the calls
   };
-  const onEnd = (result) =>
-    result && Object.assign(outcome, { revisited: result.revisited, warnings: result.warnings }) && redraw();
-  const task = new Task(leaving, draft, { label: "Revisit", doing: "Looking through the papers", onEvent, onEnd });
+  const keep = ({ revisited, warnings }) => Object.assign(outcome, { revisited, warnings });
+  const onEnd = (result) => result && redraw();
+  const task = new Task(leaving, draft, {
+    label: "Revisit",
+    doing: "Looking through the papers",
+    onEvent,
+    keep,
+    onEnd,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     task.start("/revisit", {});

@@ -41,8 +41,12 @@ class Check {
   });
 
   constructor(leaving) {
-    const onEnd = (result) => result && this.#keep(result);
-    this.#task = new Task(leaving, this.#draft, { label: "Check", doing: "Reading the draft", onEnd });
+    const onEnd = (result) => {
+      this.#show();
+      if (result) this.#results.scrollIntoView({ block: "nearest" });
+    };
+    const keep = (result) => this.#keep(result);
+    this.#task = new Task(leaving, this.#draft, { label: "Check", doing: "Reading the draft", keep, onEnd });
     const onchange = () => {
       this.#choose([...picker.files]);
       picker.value = "";
@@ -97,7 +101,6 @@ class Check {
     const brief = ({ reference, around, ...source }) => source; // a tab has little room
     claims = claims.map((claim) => ({ ...claim, sources: claim.sources.map(brief) }));
     Object.assign(this.#outcome, { claims, warnings, verdict: "all" });
-    this.#show();
   }
 
   #show() {
@@ -112,7 +115,7 @@ class Check {
       this.#results.querySelector("[aria-pressed=true]").focus();
     };
     const toolbar = h(
-      "div.toolbar.selection",
+      "div.toolbar.selection.tally",
       {},
       tabs("Verdict", Object.fromEntries(labels), verdict, choose),
       this.#exportButton(),

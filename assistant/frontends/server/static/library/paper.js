@@ -86,6 +86,6 @@ function pagerOf({ entry, outline, last, paged }, page) {
   const item = ({ title, level, page }) =>
     h("a", { href: to(page), "data-level": level }, h("span.one-line", {}, title), h("span.meta", {}, page));
   const contents = h("button.more", { onclick: () => menu(contents, outline.map(item)) }, "Contents");
-  const place = h("span.meta", {}, unit, field, `of ${last}`, outline.length && contents);
+  const place = h("span.meta", {}, h("span.unit", {}, unit), field, `of ${last}`, outline.length && contents);
   return h("nav.pager", { "aria-label": "Pages" }, step("Previous", page - 1), place, step("Next", page + 1));
 }

@@ -84,8 +84,8 @@ function selectionTools({ entry, paged, pages }, number, onNoted) {
   const selected = (how) => asStored(String(getSelection()), stored, how);
   const note = async () => (await noteOn(entry, { passage: selected({ inPart: true }), page })) && onNoted();
   const buttons = [
-    h("button.button.primary", { onclick: () => ask(entry, page, selected()) }, "Ask about the selection"),
-    h("button.button", { onclick: note }, icon("pen"), "Highlight or note"),
+    h("button.button.primary", { onclick: () => ask(entry, page, selected()) }, "Ask about this"),
+    h("button.button", { onclick: note }, "Highlight or note"),
   ];
   const onmousedown = (event) => event.preventDefault(); // which would end the selection
   return h("div.selection-tools.actions.writes", { onmousedown, hidden: true }, buttons);

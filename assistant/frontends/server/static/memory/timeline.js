@@ -4,7 +4,7 @@ import { get, recall } from "../api.js";
 import { fileButton } from "../chat/files.js";
 import { catalogue, labelOf } from "../library/catalogue.js";
 import { empty, h, searchField, tabs } from "../parts/dom.js";
-import { authorOf, count, day, dayOfMonth, dotted, month, placeOf } from "../parts/format.js";
+import { authorOf, count, day, dayOfMonth, dotted, excerptOf, month, placeOf } from "../parts/format.js";
 import { reloading } from "../parts/latest.js";
 import { passageLink } from "../parts/passages.js";
 import { link, redraw } from "../state/address.js";
@@ -132,7 +132,7 @@ function hitRow(hit) {
   const text = h(
     "span.stack",
     {},
-    h("span.passage", { dir: "auto" }, hit.text),
+    h("span.passage", { dir: "auto" }, excerptOf(hit)),
     caveat,
     h("span.meta.one-line", {}, about),
   );

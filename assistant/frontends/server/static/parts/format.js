@@ -59,6 +59,11 @@ export function listed(parts) {
   return new Intl.ListFormat("en").format(parts.filter(Boolean));
 }
 
+/** A document's stored text is Markdown, whose marks of a heading mean nothing in an excerpt. */
+export function excerptOf({ role, text }) {
+  return role === "document" ? text.replace(/^#+ /gm, "") : text;
+}
+
 export function linesOf(text) {
   return text
     .split("\n")

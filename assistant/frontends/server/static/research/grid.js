@@ -65,7 +65,8 @@ function valueOf({ key, label, title }, cell) {
   if (value === null) return h("span.meta", { title: "Not asked yet" }, "–");
   if (removed) return h("span.meta", {}, value);
   if (by === "user") return [value, h("span.tag", {}, "corrected")];
-  const remark = note && !(hasFailed(cell) && note.includes(cell.reason)) && h("p.meta", {}, note);
+  const remark =
+    note && !(hasFailed(cell) && note.toLowerCase().includes(cell.reason.toLowerCase())) && h("p.meta", {}, note);
   if (!cell.quote && !hasFailed(cell)) return [h("span.meta", {}, value), remark];
   const claim = Object.hasOwn(VERDICTS, verdict) ? cell : { verdict: "unchecked" };
   const cited = (quotes.length ? quotes : [cell]).map(({ quote, page }) => ({

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { citedAnswer } from "../chat/citations.js";
 import { Task } from "../chat/task.js";
-import { claimsOf, repeatsVerdict } from "../chat/verdicts.js";
+import { claimsOf, otherWarnings } from "../chat/verdicts.js";
 import { advice } from "../memory/indexing.js";
 import { h, icon, warning } from "../parts/dom.js";
 import { count } from "../parts/format.js";
@@ -30,7 +30,7 @@ export async function reportView(leaving, id, version) {
     report.version < report.versions.at(-1)
       ? warning("This is an earlier version.", newer)
       : reviseForm(leaving, report, revised),
-    isFresh && revised.warnings.filter((each) => !repeatsVerdict(each, claims)).map(advice),
+    isFresh && otherWarnings(revised.warnings, claims).map(advice),
     !report.complete && warning("This report isn't whole. Its chat can go on with it."),
     report.version > report.versions[0] && changeList(report, isFresh),
     h("div.answer.report", {}, citedAnswer(report.html, { ...report, claims })),
@@ -39,14 +39,12 @@ export async function reportView(leaving, id, version) {
 
 function reviseForm(leaving, { id, outdated }, revised) {
   const draft = new Draft("revision", id);
-  const onEnd = (result) => {
-    if (!result) return;
+  const keep = ({ report, warnings }) => {
     draft.discard();
-    Object.assign(revised, { version: result.report.version, warnings: result.warnings });
-    if (location.hash === link("research", id)) redraw();
-    else go(link("research", id));
+    Object.assign(revised, { version: report.version, warnings });
   };
-  const task = new Task(leaving, draft, { label: "Revise", doing: "Planning the revision", onEnd });
+  const onEnd = (result) => result && (location.hash === link("research", id) ? redraw() : go(link("research", id)));
+  const task = new Task(leaving, draft, { label: "Revise", doing: "Planning the revision", keep, onEnd });
   const field = h("input", {
     "aria-label": "How to revise it",
     placeholder: "Shorter, add a section on costs, bring it up to date…",

@@ -14,7 +14,7 @@ const FORMATS = { Excel: "xlsx", CSV: "csv", Markdown: "md" };
 
 /** What the run that made it had to say is kept for this view. */
 export function keptOfTable(id) {
-  return keptInTab(`table ${id}`, { column: null, down: false, warnings: [] });
+  return keptInTab("table", { column: null, down: false, warnings: [] }, id);
 }
 
 export async function tableView(leaving, id, version) {

@@ -34,7 +34,7 @@ class Tables {
   #trouble = h("div.trouble");
   #tag = h("input", {
     "aria-label": "Tag for the papers that pass",
-    placeholder: "Tag the papers that have yes in each yes/no column",
+    placeholder: "Tag the papers that get yes",
     value: this.#draft.fields.tag,
     oninput: () => this.#draft.update({ tag: this.#tag.value }),
   });
@@ -47,7 +47,11 @@ class Tables {
       label: "Fill in the table",
       doing: "Reading the papers",
       onEvent: ({ row }) => row && this.load.soon(),
-      onEnd: (result) => (result?.table.id ? this.#open(result) : this.load.now()),
+      keep: ({ table, warnings }) => {
+        if (table.rows.every(({ cells }) => Object.values(cells).every(({ value }) => value))) this.#draft.discard();
+        keptOfTable(table.id).warnings = warnings;
+      },
+      onEnd: (result) => (result?.table.id ? go(link("tables", result.table.id)) : this.load.now()),
     });
     const oninput = () => {
       this.#draft.update({ text: field.value });
@@ -72,12 +76,6 @@ class Tables {
     fill(this.#trouble, !this.#wanted.within.length && problem("Choose the papers first."));
     const tag = (!this.#tag.hidden && this.#tag.value.trim()) || null;
     if (this.#wanted.within.length) this.#task.start("/tabulate", { ...this.#wanted, tag });
-  }
-
-  #open({ table, warnings }) {
-    this.#draft.discard();
-    keptOfTable(table.id).warnings = warnings;
-    go(link("tables", table.id));
   }
 
   async #draw(signal) {
