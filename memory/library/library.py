@@ -43,6 +43,12 @@ class Library:
         wanted = [word if not word.isascii() else f" {word}" for word in folded(query).split()]
         return [card.entry() for card in cards if not wanted or all(map(_described(card).__contains__, wanted))]
 
+    def with_keys(self, keys: Sequence[str]) -> list[LibraryEntry]:
+        """By key, without any that has gone."""
+        with self._record.read() as tx:
+            cards = cards_named(tx, *(f"key:{key.casefold()}" for key in keys))
+        return [card.entry() for card in sorted(cards, key=lambda card: card.key.casefold())]
+
     def get(self, key: str) -> LibraryEntry:
         with self._record.read() as tx:
             return _card(tx, key).entry()

@@ -35,9 +35,8 @@ def _ends_a_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     if end[0] != ".":
         return True
     before = text[max(start, end.start() - _LOOK_BACK) : end.start()]
-    if len(before) > _LONGEST_ABBREVIATION and before[-_LONGEST_ABBREVIATION - 1 :].isalpha():
-        return True
-    if _ABBREVIATION.search(before) or _INITIAL.search(before):
+    near = max(len(before) - _LONGEST_ABBREVIATION, 0) if before[-1:].isalpha() else 0
+    if _ABBREVIATION.search(before, near) or (before[-1:].isupper() and _INITIAL.search(before)):
         return bool(_OPENER.match(text, end.end())) and not before.strip().isdigit()
     return not (following.isdigit() and _BEFORE_NUMBER.search(before))
 

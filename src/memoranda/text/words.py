@@ -32,6 +32,7 @@ _HAS_HUMP = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _IDENTIFYING = re.compile(r"[\d_]")
 _SYMBOL_NAME = re.compile(r"(?<=\b[a-z])(\+\+|#)", re.IGNORECASE)
 _WORD = re.compile(_LETTERS)
+_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")  # or 10⁶ would be 106, and a footnote's mark a part of its word
 _INVISIBLE = re.compile("[\xad\u200c\u200d\u2060\ufeff]")
 # Accents, the optional vowel points of Hebrew and Arabic, Arabic's stretching line, and the Indic nukta
@@ -48,7 +49,7 @@ _AFTER_URL = ".,;:!?'*_|’"
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return text.translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text)
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

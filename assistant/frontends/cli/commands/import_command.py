@@ -63,8 +63,11 @@ def import_(
             from memoranda.assistant.frontends.cli.commands.import_zotero import ZoteroImporter
 
             link = ZoteroImporter(memory, choices, collection, yes, as_json)
+            if watch:
+                return link.follow()
             with resumable():
-                return link.follow() if watch else link.once()
+                link.once()
+            return hint_at_revisiting(memory)
         importer = _Importer(memory, choices, prune, yes, as_json)
         if watch:
             return importer.follow(paths)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from memoranda.memory.memory import Memory
 
 _KEY_WIDTH = 28
-_ORIGINS = {"file": "its file", "reference": "a reference file", "zotero": "Zotero"}
+_ORIGINS = {"file": "from its file", "reference": "from a reference file", "zotero": "from Zotero"}
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help='A document\'s key, or its label, such as "Soler 2014".')]
 Query = Annotated[
@@ -190,8 +190,8 @@ def _show_note(shown: "Annotation") -> None:
     from memoranda.documents.reference import cite
 
     about = [
-        shown.author != "user" and shown.author,
-        shown.origin != "here" and f"from {_ORIGINS[shown.origin]}",
+        "" if shown.author == "user" else shown.author,
+        _ORIGINS.get(shown.origin, ""),
         shown.id,
     ]
     out.text(

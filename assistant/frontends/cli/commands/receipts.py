@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 _REASONS = 10  # shown; --json has the rest
 _ENTRIES = 10
+_COUNTED = 2000  # of more, it isn't worth reading every entry to say how many have no text
 
 
 def show_receipt(path: str, receipt: Receipt, memory: "Memory", *, only_documents: bool = False) -> None:
     out.whole((one_line(path), "bold"))
-    keys = set(receipt.documents)
-    entries = [entry for entry in memory.library() if entry.key in keys] if keys else []
+    keys = sorted(set(receipt.documents), key=str.casefold)
+    entries = memory.documents.with_keys(keys if len(keys) <= _COUNTED else keys[:_ENTRIES])
     rows: dict[str, object] = {
         "Found": count(receipt.found, "conversation or document", "conversations or documents"),
         "Added": f"{count(receipt.turns, 'turn')}, {count(receipt.sessions, 'new session')}",
@@ -28,11 +29,11 @@ def show_receipt(path: str, receipt: Receipt, memory: "Memory", *, only_document
     }
     for entry in entries[:_ENTRIES]:
         show_row(entry, max(len(entry.key) for entry in entries[:_ENTRIES]), lead="  ")
-    if len(entries) > _ENTRIES:
-        out.text((f"  and {len(entries) - _ENTRIES:,} more, which `memoranda library` lists", "dim"))
+    if len(keys) > _ENTRIES:
+        out.text((f"  and {len(keys) - _ENTRIES:,} more, which `memoranda library` lists", "dim"))
     # Turns and sessions say nothing to one who imports papers.
-    if only_documents or (entries and len(entries) == receipt.found):
-        bare, new = sum(not entry.has_text for entry in entries), min(receipt.sessions, len(entries))
+    if only_documents or (keys and len(keys) == receipt.found):
+        bare, new = sum(not entry.has_text for entry in entries), min(receipt.sessions, len(keys))
         rows["Found"] = count(receipt.found, "document")
         if bare and len(entries) == receipt.found:
             rows["Found"] = f"{rows['Found']}, {bare:,} with a reference but no text"
