@@ -228,7 +228,7 @@ class _Tools:
         topic: str,
         context: Context[Any, Any],
         depth: Annotated[
-            Literal["quick", "standard", "deep"] | None, Field(description="At most 10, 41 or 86 model calls.")
+            Literal["quick", "standard", "deep"] | None, Field(description="At most 10, 44 or 89 model calls.")
         ] = "quick",
         within: _Within = None,
         save_as: _SaveAs = None,

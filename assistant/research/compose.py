@@ -138,10 +138,10 @@ class Composer:
         if unused := [entry.label or entry.key for entry in scope if entry.key not in keys]:
             yield f"Of those, not cited: {shortened(', '.join(unused), _TOPIC_CHARACTERS)}."
         yield from (f"{origin.label} has been retracted." for origin in cited if origin.work.retracted)
-        if failed := sum(claim.failed for claim in claims):
-            yield f"Sentences that failed their check: {failed}. Each is marked, with the reason."
-        if unchecked := sum(claim.verdict == "unchecked" and not claim.from_a_figure for claim in claims):
-            yield f"No judge could be asked about {unchecked} of its claims, so those are unchecked."
+        if any(claim.failed for claim in claims):
+            yield "Sentences that failed their check are marked, each with the reason."
+        if any(claim.verdict == "unchecked" and not claim.from_a_figure for claim in claims):
+            yield "No judge could be asked about some or all of its claims, so those are unchecked."
 
 
 def byline(topic: str, version: int = 1) -> Block:

@@ -1,8 +1,9 @@
 """What the model is asked to write, before code checks it."""
 
+import re
 from typing import Any
 
-from pydantic import AliasChoices, ConfigDict, Field
+from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from memoranda.assistant.decision import TEXT, TEXTS, Shape, object_of
 
@@ -44,6 +45,15 @@ class RevisionDraft(Shape):
     summary: str = ""  # where a model puts it there, as in a first draft
     sections: list[Rewritten] = Field(default_factory=list)
     remove: list[str] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_markdown(cls, value: Any) -> Any:
+        """A server that doesn't enforce the schema may give an ordinary answer, with the sections under headings."""
+        if isinstance(value, dict) and "sections" not in value and isinstance(text := value.get("final_answer"), str):
+            found = re.split(r"(?m)^## +(.+)$", text)[1:]
+            return {"sections": [{"heading": h, "text": t} for h, t in zip(found[::2], found[1::2], strict=True)]}
+        return value
 
 
 _TABLE = object_of({"caption": TEXT, "columns": TEXTS, "rows": {"type": "array", "items": TEXTS}})

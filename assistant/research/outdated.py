@@ -49,7 +49,7 @@ class Correction:
             asked = _terms(self.cell.column.rpartition("(")[0] or self.cell.column)
             cites_it = any(source.quote in used for source in claim.sources) and turns.isdisjoint(self.cell.notes)
             return cites_it and not asked.isdisjoint(_terms(f"{claim.about} {text}"))
-        return any(_gives(text, old, now or "") for old in olds)
+        return any(gives_old_value(text, old, now or "") for old in olds)
 
 
 def corrections(memory: Memory | None) -> list[Correction]:
@@ -78,7 +78,7 @@ def with_outdated(manuscript: Manuscript, known: Sequence[Correction], shown: Co
     return replace(manuscript, blocks=blocks, outdated=[f"{name}: {line}" for name, line in places])
 
 
-def _gives(text: str, old: str, new: str) -> bool:
+def gives_old_value(text: str, old: str, new: str) -> bool:
     """Whether it has the old value, and not the new one."""
     was, now = _QUANTITY.findall(old), _QUANTITY.findall(new)
     if was and not _has(text, was[0]):

@@ -58,6 +58,7 @@ class Guidance:
 
     notes: Sequence[Hit] = ()  # the user's own words
     corrections: Sequence[Correction] = ()
+    doubts: Sequence[str] = ()  # on the version that is revised
     failed: Sequence[str] = ()  # for a second try: each sentence of the first that failed, with the reason
 
 
@@ -130,6 +131,9 @@ class Planner:
             raise InputError("That much of the report doesn't fit the model's context. Revise a section at a time.")
         staying = [_section(part, cited=False) for part in parts if (part.name or TITLE) not in open]
         material = {"Sections that stay": _fitted(staying, self._room // 6), "Sections that you may change": whole}
+        material["Its sentences that failed their check"] = (
+            quote("\n".join(heed.doubts), self._room // 10) if heed.doubts else ""
+        )
         material = self._to_write_from(material | {"The user's instruction": instruction}, evidence, heed)
         fields = revision_fields(small=self._small, title=TITLE in open)
         return (yield from self._ask("revise", material, fields, RevisionDraft, 1 if heed.failed else 2))

@@ -87,9 +87,9 @@ class Revision:
         try:
             written = yield from noting_warnings(self._revised(spending), warnings)
         except ModelError as error:
-            raise ModelError(f"{error} Version {last.number} of {last.id} stays as it is.") from error
+            raise ModelError(f"{error} Version {last.number} stays as it is.") from error
         except StoppedError:
-            yield Notice(f"Version {last.number} of {last.id} stays as it is.")
+            yield Notice(f"Version {last.number} stays as it is.")
             raise
         finally:
             spending.halt()
@@ -102,7 +102,7 @@ class Revision:
         written = replace(written, blocks=blocks, version=version, gathering=gathering)
         result = Writing(self._inquiry, spending).store(written, self._chosen, warnings)
         found = changes(self._old, written)
-        summary = f"Version {version} of the report {last.id}, which differs in: {'; '.join(c.heading for c in found)}."
+        summary = f"Version {version} of “{written.title}”, which differs in: {'; '.join(c.heading for c in found)}."
         sum_up(conversation, log.turns[0], f"Revision of {written.title}", summary)
         yield from (Notice(warning, warning=True) for warning in result.warnings[told:])
         yield Answered(replace(result, report=report_of(result.report, self._style), changes=found))
@@ -117,7 +117,7 @@ class Revision:
         evidence = Evidence([Finding("", "", old.sources), *self._log.findings(), *inquiry.tabulated])
         places = {at: int(evidence.number(each)) - 1 for at, each in enumerate(old.sources)}
         parts = _without_own_limits(parts_of(renumbered(old.blocks, places)))
-        heed = inquiry.guidance(each.work for each in old.sources)
+        heed = replace(inquiry.guidance(each.work for each in old.sources), doubts=old.flags)
 
         def draft(failed: Sequence[str] = ()) -> Generator[Event, None, RevisionDraft | None]:
             return planner.revision(parts, self._open, self._instruction, evidence, replace(heed, failed=failed))

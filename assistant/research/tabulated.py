@@ -13,7 +13,7 @@ from memoranda.evidence.citation import Citation, standing
 from memoranda.evidence.claim import FAILED, Claim
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
-from memoranda.memory.reviews.cells import CellBook, verdict_of
+from memoranda.memory.reviews.cells import CellBook
 from memoranda.memory.types import Turn
 from memoranda.text.markers import without_markers
 
@@ -52,7 +52,7 @@ def _answered(memory: Memory, entries: Sequence[LibraryEntry]) -> list[_Cell]:
     cells: list[tuple[Turn, _Cell]] = []
     for entry in entries:
         for cell in book.of_work(entry.session):
-            if cell.correction or cell.removed or not (turn := cell.answer) or verdict_of(turn)[0] in FAILED:
+            if cell.correction or cell.removed or not (turn := cell.answer) or cell.verdict(turn)[0] in FAILED:
                 continue
             cited = standing(turn.details.get("sources"))
             if cited and all(

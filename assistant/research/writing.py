@@ -75,6 +75,4 @@ def trusted_summary(written: Manuscript) -> str:
     for sentence in (each for block in written.blocks for each in sentences_in(block, written.sources)):
         if sentence.key in rulings and rulings[sentence.key].failed and not sentence.claim.about:
             summary = summary.replace(sentence.text, "")
-    return " ".join(summary.split()) or f"The report {written.id}, whose summary failed its check." * bool(
-        written.summary
-    )
+    return " ".join(summary.split()) or "A report whose summary failed its check." * bool(written.summary)

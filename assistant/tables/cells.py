@@ -10,7 +10,7 @@ from memoranda.documents.read import Page
 from memoranda.evidence import citation
 from memoranda.evidence.check.quotes import CitedText
 from memoranda.evidence.citation import FROM_A_FIGURE, Citation, standing
-from memoranda.evidence.claim import Claim, stored_claims, verdict_in_words
+from memoranda.evidence.claim import Claim, Verdict, stored_claims, verdict_in_words
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
 from memoranda.memory.record.facts import ProposedFact
@@ -76,7 +76,7 @@ class Cells:
             return Cell(REMOVED, note="You removed its finding.", by="user", removed=True)
         if turn is None:
             return Cell()
-        cell, stored = answered(turn, column), turn.details["cell"]
+        cell, stored = _answered(turn, column, *history.verdict(turn)), turn.details["cell"]
         if entry is None or stored.get("version") == entry.version:
             return cell
         # Another text of the work is asked afresh, unless it came by a merge and has the cell's quotes.
@@ -88,11 +88,10 @@ class Cells:
         return Cell()
 
 
-def answered(turn: Turn, column: Column) -> Cell:
+def _answered(turn: Turn, column: Column, verdict: Verdict, reason: str) -> Cell:
     """The cell that a turn of the model's holds."""
     stored, sources = turn.details["cell"], standing(turn.details.get("sources"))
     value, note = stored["value"], stored.get("note") if isinstance(stored.get("note"), str) else None
-    verdict, reason = verdict_of(turn)
     if not sources:
         quote = stored.get("quote") or None
         return Cell(value, quote, note=note, verdict=verdict, reason=reason, number=column.number(value))
@@ -100,6 +99,11 @@ def answered(turn: Turn, column: Column) -> Cell:
     notes = [note, *(f"Its source: {each.caveat}." for each in sources[:1] if each.caveat)]
     found = first.quote, first.page, first.verified, " ".join(filter(None, notes)) or None, first.figure
     return Cell(value, *found, verdict, reason, quotes, column.number(value))
+
+
+def answered(turn: Turn, column: Column) -> Cell:
+    """One that has just been stored."""
+    return _answered(turn, column, *verdict_of(turn))
 
 
 def remember(conversation: Conversation, asked: Turn, entry: LibraryEntry, column: str, filling: Filling) -> Turn:
@@ -121,4 +125,7 @@ def remember(conversation: Conversation, asked: Turn, entry: LibraryEntry, colum
     if stands and isinstance(conversation, StoredConversation):
         finding = ProposedFact("fact", subject.lower(), said, said, verdict=claim.verdict)
         conversation.journal.add_cell(turn, finding, finding_name(entry.session, column))
+    elif claim.failed and claim.sources and isinstance(conversation, StoredConversation):
+        for earlier in (fact for fact in conversation.memory.facts() if fact.text == said and fact.by == "assistant"):
+            conversation.journal.judge_finding(earlier, claim.verdict)  # the same value, from before a refresh
     return turn

@@ -13,8 +13,8 @@ _TOKEN = re.compile(r"-?\d+(?:[.,]\d+)*|[^\W\d_]+|%")
 
 def says_the_value(said: str, row: Row, column: str, value: str) -> bool:
     """All that is new in `value` is in the message, apart from the paper's name. "Hours, not minutes" will do."""
-    for name in (row.key, row.label):
-        said = re.sub(re.escape(name), " ", said, flags=re.IGNORECASE)
+    for name in (row.key, *row.label.split()):
+        said = re.sub(rf"(?i)\b{re.escape(name)}\b", " ", said, count=1)
     new = _tokens(value) - _tokens(row.cells[column].value or "")
     if value.strip().casefold() in (YES, NO) and not said.rstrip().endswith(("?", "？")):
         asked = {*stems(Column.named(column).question)} & {*stems(said)}

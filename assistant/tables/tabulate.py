@@ -130,7 +130,7 @@ class Tabulation:
         finally:
             for spending in self._spendings:
                 spending.halt()
-        summary = f"The table {self._id} of {'; '.join(self._columns)}, for {done} of {total} papers in {self._named}."
+        summary = f"A table of {'; '.join(self._columns)}, for {done} of {total} papers in {self._named}."
         sum_up(self._setup.conversation, asked, shortened(asked.text, _TITLE_CHARACTERS), summary)
 
     @property

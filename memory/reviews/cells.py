@@ -51,6 +51,12 @@ class CellHistory:
         said = [self.value_in(fact) for fact, _ in self.sayings if fact.by == "user"]
         return list(dict.fromkeys([*(turn.details["cell"]["value"] for turn in self.answers), *said]))
 
+    def verdict(self, answer: Turn) -> tuple[Verdict, str]:
+        """With its reason. One that was stored unchecked has that of its finding, which may have been judged since."""
+        verdict, reason = verdict_of(answer)
+        later = next((fact.verdict for fact, _ in self.sayings if fact.turn == answer.id), None)
+        return (later, "") if verdict == "unchecked" and later and later != verdict else (verdict, reason)
+
     def value_in(self, fact: Fact) -> str:
         """A correction may be the value alone, or the finding with a new value: "Soler 2014, dose: 5 mg"."""
         text = " ".join(fact.text.split())

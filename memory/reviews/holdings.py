@@ -53,7 +53,7 @@ def named_losses(tx: Transaction, going: Collection[str]) -> Iterator[str]:
             lost = cells & _cell_turns(tx, book, versions) if book and kind == "table" else set()
             unnamed -= lost
             if len(gone) == len(versions):
-                yield name + (f" (all {len(gone)} versions)" if gone[1:] else "")
+                yield name + {1: "", 2: " (both versions)"}.get(len(gone), f" (all {len(gone)} versions)")
                 continue
             if gone:
                 yield f"version{'s' * bool(gone[1:])} {', '.join(gone)} of {name}"

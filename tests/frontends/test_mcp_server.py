@@ -7,7 +7,9 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ from memoranda.assistant.frontends.hosting.chats import Chats
 from memoranda.assistant.frontends.hosting.jobs import Jobs
 from support.pdf import make_pdf
 from support.researcher import add_trial
+from support.review import Review
 from support.scripted import ScriptedModel, act, answer, call
 from support.serving import eventually, install_guarded_tool
 
@@ -68,7 +71,8 @@ def test_memory_is_shared_with_other_processes(environment, home, model, mode):
     async def talk(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         read_only = {name: tool.annotations.read_only_hint for name, tool in tools.items()}
-        assert {name for name, reads in read_only.items() if not reads} == {"remember", "ask", "tabulate", "research"}
+        writing = {"remember", "ask", "tabulate", "research", "tables", "reports", "revise", "check", "revisit"}
+        assert {name for name, reads in read_only.items() if not reads} == writing
         assert tools["ask"].input_schema["properties"].keys() == {"question", "session", "within"}
         assert await text_of(client, "recall", query="probe") == "Memory holds nothing for that."
         assert await text_of(client, "sessions") == "Memory holds no conversation yet."
@@ -263,3 +267,28 @@ def test_a_client_counts_looks_tabulates_and_reports(environment, memory, model,
     assert all("We followed 48 plots." in path.read_text(encoding="utf-8") for path in saved)
     memory.forget(session=paper.session)
     assert not any(path.exists() for path in saved)
+
+
+def test_stored_tables_and_reports_are_opened_revised_and_checked(memory, tmp_path, monkeypatch):
+    add_trial(memory, tmp_path, "Alder", 2019, 48, 31)
+    add_trial(memory, tmp_path, "Birch", 2021, 120, 18)
+    review, jobs = Review(memory), Jobs()
+    table, report = review.table(), review.research().report
+    review.replies |= {"revise_plan": {"change": ["Sizes"]}, "revise": {"remove": ["Sizes"]}}
+    monkeypatch.setattr("memoranda.assistant.frontends.hosting.chats.Assistant", partial(Assistant, model=review.model))
+
+    async def talk():
+        async with Client(mcp_server.mcp_server(memory, chats)) as client:
+            assert table.id in await text_of(client, "tables") and report.id in await text_of(client, "reports")
+            opened = await text_of(client, "tables", id=table.id, save_as="table.csv")
+            assert "sample size: 120." in opened and "table.csv" in opened
+            assert "Removed: Sizes" in await text_of(client, "revise", id=report.id, instruction="Shorter.")
+            assert "(Alder, 2019, p. 2)" in await text_of(client, "reports", id=report.id, version=1, style="apa")
+            await text_of(client, "reports", id=report.id, style=str(tmp_path / "own.csl"), fails=True)
+            assert "no report" in await text_of(client, "revise", id="r1", instruction="Shorter.", fails=True)
+            assert "120 plots" in await text_of(client, "check", text="They followed 120 plots [@birch].")
+            await text_of(client, "revisit")
+
+    with closing(Chats(jobs)) as chats, closing(jobs):
+        asyncio.run(talk())
+    assert "table.csv" in memory.forget(table.id).headline

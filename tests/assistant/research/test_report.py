@@ -60,14 +60,17 @@ def test_a_sentence_that_its_quotes_support_passes(sentence):
     [
         (
             "It cut 18% [1]. It cut 18% [2].",
-            "It cut 18% [1, p. 4]. **[unchecked: 18 not in its quotes]** It cut 18% [2].",
+            "It cut 18% [1, p. 4]. **[unsupported: 18 not in its quotes]** It cut 18% [2].",
         ),
-        ("It cut 31%. So it helps [1].", "It cut 31%. **[unchecked: 31 not in its quotes]** So"),
-        ("It is 45% [1].", "**[unchecked: 45 not in its quotes]**"),
-        ("So $p = 0.01$ [1].", "**[unchecked: 0.01 not in its quotes]**"),
-        ("It is “a miracle cure” [1].", "**[unchecked: the quoted words are not in its quotes]**"),
-        ("It helps [1][9].", "It helps [1, p. 4], [?]. **[unchecked: it cites no checked quote]**"),
-        ("See [this](https://invented.test/a) [1].", "**[unchecked: the address is not a source]**"),
+        ("It cut 31%. So it helps [1].", "It cut 31%. **[unsupported: 31 not in its quotes]** So"),
+        ("It is 45% [1].", "**[unsupported: 45 not in its quotes]**"),
+        ("So $p = 0.01$ [1].", "**[unsupported: 0.01 not in its quotes]**"),
+        ("It is “a miracle cure” [1].", "**[unsupported: the quoted words are not in its quotes]**"),
+        ("It helps [1][9].", "It helps [1, p. 4], [?]. **[unsupported: it cites no checked quote]**"),
+        ("It cut 31% [1, p. 9].", "It cut 31% [?]. **[unsupported: "),
+        ("Others saw it too (Smith et al., 2019) [1].", "**[unsupported: Smith (2019) is not among the sources]**"),
+        ("Straw is cheap there. So it helps [1].", "there. **[unsupported: it cites nothing]** So"),
+        ("See [this](https://invented.test/a) [1].", "**[unsupported: the address is not a source]**"),
     ],
 )
 def test_code_flags_what_they_do_not(sentence, flagged):
@@ -77,11 +80,11 @@ def test_code_flags_what_they_do_not(sentence, flagged):
 
 
 def test_numbered_headings_ranges_and_pages_are_not_taken_for_figures():
-    sections = [{"heading": "2. Effects", "text": "All saw it [1-3]. It cut 31% [1, p. 9]."}]
+    sections = [{"heading": "2. Effects", "text": "All saw it [1-3]. It cut 31% [1, p. 4]."}]
     written = report("", sections=sections, limits=["Only 2 works were read."])
     assert "## Effects\n\nAll saw it [1, pp. 2, 4], [2]. It cut 31% [1, p. 4]." in written.markdown()
     assert written.flags == []
-    assert "It was 31 [1-3]. **[unchecked" in report("It was 31 [1-3].").markdown()
+    assert "It was 31 [1-3]. **[unsupported" in report("It was 31 [1-3].").markdown()
 
 
 def test_sources_are_said_to_agree_only_if_the_model_weighed_them():
@@ -92,18 +95,21 @@ def test_sources_are_said_to_agree_only_if_the_model_weighed_them():
 def test_a_row_of_a_table_is_checked_against_its_own_quotes():
     table = {"columns": ["Study", "Cut"], "rows": [["Alder [1]", "31%"], ["Farms [2]", 31], ["Short"]]}
     rows = report("", sections=[{"heading": "Compared", "table": table}]).markdown()
-    assert "| Alder [1, p. 4] | 31% |\n| Farms [2] | 31 **[unchecked: 31 not in its quotes]** |\n| Short |  |" in rows
+    assert "| Alder [1, p. 4] | 31% |\n| Farms [2] | 31 **[unsupported: 31 not in its quotes]** |\n| Short |  |" in rows
 
 
 def test_a_work_has_one_reference_in_every_format():
     written = report("Some saw little [2]. One saw more [1][3].")
     assert "Some saw little [1]. One saw more [2, pp. 2, 4]." in written.markdown()
     entry = "[2] Retracted. Ann Alder (2019). Mulch on 3 clays. Cited at pp. 2, 4. https://doi.org/10.5555/a"
+    written = report_of(written, "numbered")
     page = lxml.html.fromstring(written.html())
     assert page.get_element_by_id("reference-2").text_content() == entry
     assert page.xpath("//a[@href='#reference-2']/text()") == ["[2, pp. 2, 4]"]
     assert page.xpath("//script | //img | //link | //b") == []
-    assert entry in [paragraph.text for paragraph in docx.Document(BytesIO(written.docx())).paragraphs]
+    assert entry in [
+        paragraph.text.replace("\t", " ") for paragraph in docx.Document(BytesIO(written.docx())).paragraphs
+    ]
     assert "\n# Farms" not in written.markdown()
 
     farms, alder = bibtexparser.parse_string(written.bibtex()).entries

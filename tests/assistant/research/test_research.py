@@ -9,7 +9,7 @@ from memoranda.errors import InputError, ModelError
 from memoranda.memory.citations.upgrade import upgrade
 from memoranda.memory.journal import Journal
 from support.researcher import QUOTES, TRIALS, Researcher, add_trial, extract, fail_on, stage_of
-from support.scripted import act, answer, call, text_of
+from support.scripted import act, answer, call, judging, text_of
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def researcher(site):
 @pytest.fixture
 def research(scripted, site, researcher):
     def run(settings=(), topic=None, **options):
-        assistant = scripted(otherwise=researcher, **site.settings, **dict(settings))
+        assistant = scripted(otherwise=researcher, judge=judging(), **site.settings, **dict(settings))
         run.model, run.events = assistant.model, []
         run.events.extend(assistant.research(topic or researcher.topic, **options))
         return next((event.result for event in run.events if event.type == "answered"), None)
@@ -41,7 +41,7 @@ def test_a_report_from_parallel_sub_questions(memory, research, researcher):
     assert [(source.marker, source.url, source.verified) for source in result.sources] == expected
     parts = ["# How celadon gets its colour", "1280 degrees [1] and iron [2].", "## Materials", "craze", "“Feldspar is"]
     assert sorted(parts, key=result.answer.index) == parts
-    assert (result.warnings, len(result.steps), result.usage.requests) == ([], 3, 9)
+    assert (result.warnings, len(result.steps), result.usage.requests) == ([], 3, 10)
     assert [event.done for event in research.events if isinstance(event, Advanced)][-1] == 3
     assert memory.turns(result.session)[-1].text == result.answer
     assert stored_report(memory, result.session) == result.report
@@ -68,6 +68,7 @@ def test_the_user_amends_the_plan_or_calls_it_off(research, researcher):
     assert [plan.questions for plan in plans(research.events)] == [["heat?", "colour?"], ["colour?", "cost?"]]
     assert (sorted(researcher.started), result.report.complete) == (["colour", "cost"], True)
 
+    researcher.stages["write"] = {"summary": "It needs 1280 degrees [1]."}
     research(depth="quick", plan=["heat?"])
     assert [stage_of(request) for request in research.model.requests] == [None, None, "write"]
 
@@ -81,8 +82,8 @@ def test_a_model_that_wastes_every_call_stays_within_the_plan(scripted, depth, q
     assistant = scripted(otherwise=wasteful)
     events = list(assistant.research("Celadon", depth=depth, steer=lambda plan: questions))
     calls, most = len(assistant.model.requests) + len(assistant.model.reflection_requests), plans(events)[-1].most_calls
-    assert most - 2 <= calls <= most <= (10 if depth == "quick" else 41)
-    assert next(event for event in events if event.type == "answered").result.report.missing == (questions or [])[4:]
+    assert most - 5 <= calls <= most <= (10 if depth == "quick" else 44)
+    assert next(event for event in events if event.type == "answered").result.report.missing == (questions or [])[3:]
 
 
 def test_quick_never_passes_its_cap():
@@ -177,7 +178,7 @@ def test_the_parts_share_one_budget(research, researcher):
 
 def test_without_a_usable_plan_or_draft_the_findings_stand(forgetful):
     result = list(forgetful("?", answer("It is green [4]."), otherwise="?").research("Celadon"))[-1].result
-    assert "## Celadon\n\nIt is green [?]. **[unchecked: it cites no checked quote]**" in result.answer
+    assert "## Celadon\n\nIt is green [?]. **[unsupported: it cites no checked quote]**" in result.answer
     assert "> No checked quote supports this report." in result.answer
 
 
@@ -188,9 +189,9 @@ def test_a_second_report_says_what_is_new(memory, research, researcher):
     researcher.stages["write"] = {"summary": "Hot [1] and cheap [2].", "changes": ["Cost is now known [2]."]}
     researcher.stages["write"]["sections"] = [{"heading": "Heat", "text": "Hot [1]."}]
     second = research(depth="quick", topic=researcher.topic.replace("Celadon glaze", "The celadon glazes"))
-    assert "It needs 1280 degrees  and iron" in text_of(research.model.requests[-1])
+    assert "It needs 1280 degrees and iron" in text_of(research.model.requests[-1])
     changes = second.answer.partition("## New or changed since the report of")[2].partition("##")[0]
-    assert changes.endswith("- Cost is now known [2].\n- New sources: Cost [2].\n- No longer cited: Colour.\n\n")
+    assert changes.endswith("- Cost is now known [2].\n- New sources: Cost.\n- No longer cited: Colour.\n\n")
     assert (
         "New or changed" not in research(depth="quick", topic=f"Kilns {researcher.urls['heat']}", plan=["heat?"]).answer
     )
@@ -222,7 +223,7 @@ def test_the_cells_of_a_table_are_evidence_for_a_report_on_the_same_papers(memor
         add_trial(memory, tmp_path, name, *trial)
     scripted(otherwise=lambda request: extract(text_of(request))).tabulate(["sample size"], ["review"])
     add_trial(memory, tmp_path, "Birch", 2021, 12, 18)  # the paper is corrected, so its cell no longer holds
-    assistant = scripted(answer("I read nothing."), {"summary": "One had 48 plots [1]."})
+    assistant = scripted(answer("I read nothing."), otherwise={"summary": "One had 48 plots [1]."})
     events = list(assistant.research("Size", within=["alder", "birch"], depth="quick", plan=["How large?"]))
     assert plans(events)[0].known == ["Cells of earlier tables: 1."]
     assert "One had 48 plots [1, p. 2].\n" in events[-1].result.answer

@@ -127,7 +127,7 @@ def test_bringing_it_up_to_date_reads_the_new_paper_and_no_other(memory, review,
 )
 def test_a_revision_that_fails_leaves_the_last_version(memory, review, draft):
     first = review.research()
-    with pytest.raises(ModelError, match="Version 1 of r.* stays as it is"):
+    with pytest.raises(ModelError, match="Version 1 stays as it is"):
         review.revise(first.report.id, ["Summary", "Sizes", "Effects"], draft)
     assert open_report(memory, first.report.id).markdown() == first.answer
 
@@ -165,7 +165,7 @@ def test_every_version_is_exported_and_forgotten(memory, review, tmp_path):
         ]
         assert "version 2 of the report “Mulch and water”" in other.forget(matching="zebra").headline
         assert open_report(other, id).markdown() == first.answer
-    whole = "the report “Mulch and water” (all 2 versions)"
+    whole = "the report “Mulch and water” (both versions)"
     assert whole in memory.forget(session=first.session, dry_run=True).headline
     assert whole in memory.forget(id).headline
     assert (reports(memory), "Mulch and water" in "".join(memory.export())) == ([], False)

@@ -191,6 +191,6 @@ def test_forgetting_a_table_spares_the_cells_that_another_shows(memory, review):
     assert memory.forget(id).headline.startswith("This erases the table “All”")
     assert [each.id for each in tables(memory)] == [other]
     assert [fact.text for fact in memory.facts(history=True)] == ["Birch 2021, sample size: 120"]
-    for word in ("cell", "columns", "request", "1"):  # which its structure has too
+    for word in ("cell", "columns", "request", "id"):  # which its structure has too
         memory.forget(matching=word, whole_words=True, only=memory.forget(matching=word, dry_run=True).steps)
     assert cell(open_table(memory, other), "birch").value == "120"

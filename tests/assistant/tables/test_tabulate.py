@@ -8,12 +8,12 @@ import pytest
 
 from memoranda import Assistant, Memory
 from memoranda.assistant.tables.stored import remembered_table
-from memoranda.assistant.tables.table import Cell, Row, Table
+from memoranda.assistant.tables.table import Cell, Quoted, Row, Table
 from memoranda.errors import InputError, ModelError
 from memoranda.memory.journal import Journal
 from support.pdf import make_pdf
 from support.researcher import COLUMNS, TRIALS, add_trial, extract
-from support.scripted import ScriptedModel, answer, text_of
+from support.scripted import ScriptedModel, answer, judging, text_of
 
 
 @pytest.fixture
@@ -24,12 +24,16 @@ def papers(memory, tmp_path):
 @pytest.fixture
 def tabulate(memory, papers):
     def run(columns=tuple(COLUMNS), within=("review",), reply=lambda text: extract(text), settings=(), **options):
-        run.model = ScriptedModel(otherwise=lambda request: reply(text_of(request)))
+        run.model = ScriptedModel(otherwise=lambda request: reply(text_of(request)), judge=judging())
         table = Assistant(memory, model=run.model, **dict(settings)).tabulate(columns, within, **options)
         run.calls = len(run.model.requests) + len(run.model.reflection_requests)
         return table
 
     return run
+
+
+def supported(value, quote, page):
+    return Cell(value, quote, page, True, verdict="supported", quotes=[Quoted(quote, page)])
 
 
 def cells(table, key):
@@ -40,8 +44,8 @@ def test_papers_are_asked_at_once_and_each_cell_has_its_quote_and_page(tabulate)
     together = threading.Barrier(3, timeout=20)
     table = tabulate(reply=lambda text: (together.wait(), extract(text))[1])
     assert cells(table, "alder") == {
-        "sample size": Cell("48", "We followed 48 plots.", 2, True),
-        "main result": Cell("31%", "Mulch cut evaporation by 31%.", 3, True),
+        "sample size": supported("48", "We followed 48 plots.", 2),
+        "main result": supported("31%", "Mulch cut evaporation by 31%.", 3),
     }
     assert cells(table, "cedar")["main result"] == Cell("not stated")
     assert (tabulate.calls, table.complete, table.warnings) == (3, True, [])
@@ -56,7 +60,7 @@ def test_a_new_paper_column_or_text_costs_only_its_own_calls(memory, tabulate, t
     assert tabulate.calls == 1
     table = tabulate()
     assert (tabulate.calls, "- sample size" in text_of(tabulate.model.requests[0])) == (4, False)
-    assert remembered_table(memory, (), ["review"]) == table
+    assert remembered_table(memory, (), ["review"]).records() == table.records()
 
     (tmp_path / "Damson.pdf").write_bytes(make_pdf("Notes from Damson farm.", "We followed 70 plots."))
     memory.import_file(tmp_path / "Damson.pdf", embed=False)
@@ -109,8 +113,8 @@ def test_a_quote_is_checked_against_its_own_paper(tabulate):
 
     table = tabulate(within=["alder"], reply=careless)
     size, result = cells(table, "alder").values()
-    assert (size.verified, size.page, result.note) == (False, None, "Unchecked: 13 not in its quotes.")
-    assert "| Alder 2019 | 120 **[unverified]** | 13% (p. 3) **[see note]** |" in table.markdown()
+    assert (size.verified, size.page, result.note) == (False, None, "Unsupported: 13 not in its quotes.")
+    assert "| Alder 2019 | 120 **[unverified]** | 13% (p. 3) **[unsupported]** |" in table.markdown()
     assert "marked unverified" in table.warnings[0]
 
 
@@ -127,7 +131,7 @@ def test_an_ordinary_answer_fills_one_column_but_not_two(tabulate):
     table = tabulate(reply=plain)
     assert (table.complete, len(table.warnings), "Quotes" in table.markdown()) == (False, 2, False)
     assert "one column at a time" in table.warnings[0]
-    assert cells(tabulate(["size"], reply=plain), "alder") == {"size": Cell("48", "We followed 48 plots.", 2, True)}
+    assert cells(tabulate(["size"], reply=plain), "alder") == {"size": supported("48", "We followed 48 plots.", 2)}
 
 
 @pytest.mark.parametrize("failure", [ModelError("Out of quota."), "?", {"cells": []}])

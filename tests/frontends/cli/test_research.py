@@ -16,8 +16,9 @@ from memoranda.assistant.frontends.cli.console.steering import amended
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.errors import InputError, ModelError
 from support.commands import on_terminal
-from support.researcher import COLUMNS, TRIALS, Researcher, add_trial, extract, fail_on, stage_of
-from support.scripted import act, answer, call, text_of
+from support.researcher import COLUMNS, TRIALS, Researcher, add_trial, extract, fail_on
+from support.review import Review
+from support.scripted import asks_for_verdicts, judging, text_of
 from support.servers import OpenAIServer
 
 NOTEBOOK = Path(__file__).parents[3] / "notebooks" / "4_from_papers_to_a_report.ipynb"
@@ -35,10 +36,9 @@ class Served(OpenAIServer):
         system, *messages = request.body["messages"]
         if system["content"] == prompt("reflect"):
             return {"summary": "A research."}
+        asked = Request(system["content"], [Message("user", str(each["content"])) for each in messages])
         try:
-            reply = self.script(
-                Request(system["content"], [Message("user", str(each["content"])) for each in messages])
-            )
+            reply = (judging() if asks_for_verdicts(asked) else self.script)(asked)
         except ModelError as error:
             return self.error(402, str(error))
         return reply
@@ -133,27 +133,61 @@ def test_tabulate(cli, served, memory, tmp_path):
         "verified": True,
         "note": None,
         "figure": False,
+        "verdict": "supported",
+        "reason": "",
+        "quotes": [{"quote": "We followed 24 plots.", "page": 2}],
+        "number": None,
+        "by": "model",
+        "removed": False,
     }
-    assert len(served.requests) == 4
+    assert len(served.requests) == 4 + 3  # and the judge's
 
 
-def test_the_notebook_goes_from_papers_to_a_table_a_plot_and_a_report(served, home):
-    def script(request):
-        text = text_of(request)
-        if request.system == prompt("tabulate"):
-            found = [re.search(pattern, text) for pattern in (r"(\d+) plots of \w+", r"reduced evaporation by (\d+)%")]
-            return {"cells": [{"quote": each[0], "value": each[1]} for each in found]}
-        if stage := stage_of(request):
-            return {"plan": {"plan": ["How much?"]}, "write": {"summary": "Up to 31% [1]."}}[stage]
-        if len(request.messages) == 1:
-            return act(call("read_document", key="alder2019straw"))
-        return answer("By 31% [1].", (1, "Straw mulch reduced evaporation by 31%"))
+def test_a_review_is_corrected_and_revised_by_command(cli, served, memory, tmp_path):
+    for name in ("Alder", "Birch"):
+        add_trial(memory, tmp_path, name, *TRIALS[name])
+    served.script = review = Review(memory)
+    review.table(), review.research()
+    [table], [report] = cli("tables", "--json").json, cli("reports", "--json").json
+    assert (table["columns"], report["title"], report["version"]) == (list(COLUMNS), "Mulch and water", 1)
+    for wrong in (
+        ["tables", "set", table["id"], "alder", "size", "1"],
+        ["tables", report["id"]],
+        ["revise", table["id"], "Shorter."],
+        ["revise", report["id"], "Shorter.", "--style", "vancuver"],
+        ["research", "Mulch", "--style", "vancuver"],
+    ):
+        assert cli(*wrong).code == 1
+    assert (cli("reports", "-o", "x.md").code, served.requests) == (2, [])
 
-    served.script = script
+    assert report["id"] in cli("tables", "set", table["id"], "alder", "sample size", "-84").err
+    assert cli("tables", table["id"], "--json").json[0]["cells"]["sample size"]["value"] == "-84"
+    stale = cli("reports", report["id"])
+    assert "out of date" in stale.out and "(Birch, 2021, p. 3)" in stale.out and "Sizes: “Alder" in stale.err
+
+    review.replies |= {"revise_plan": {"change": ["Sizes"]}, "revise": {"remove": ["Sizes"]}}
+    revised = cli("revise", report["id"], "Shorter.", "-o", "report.tex")
+    assert "Removed: Sizes\n  - Alder followed 48 plots." in revised.out
+    assert "{alder," in (tmp_path / "report.bib").read_text(encoding="utf-8")
+    assert cli("reports", report["id"], "--changes").out == revised.out
+    assert "48 plots" in cli("reports", report["id"], "--version", "1", "--json").json["answer"]
+
+
+def test_the_notebook_does_a_whole_review(served, home):
+    def row(text):
+        found = [re.search(pattern, text) for pattern in (r"(\d+) plots of \w+", r"reduced evaporation by (\d+)%")]
+        return {"cells": [{"quote": each[0], "value": each[1]} for each in found]}
+
+    served.script = review = Review(None)
+    sizes = {"heading": "Sizes", "text": "Alder had 48 plots {48 plots}."}
+    review.replies |= {"tabulate": row, "write": {"summary": "Up to 31% {by 31%}.", "sections": [sizes]}}
+    review.replies["revise_plan"] = {"change": ["Sizes"]}
+    review.replies["revise"] = {"sections": [sizes | {"text": "Alder had 46 {: 46}, and Cedar 24 {24 plots}."}]}
     notebook = nbformat.read(NOTEBOOK, as_version=4)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": NOTEBOOK.parent}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = "\n".join(output.get("text") or output.data["text/plain"] for output in outputs)
-    expected = ["| Birch 2021 | 120 | 18 |", "<Figure", "Up to 31% [1].", "Mira Alder (2019)", "{alder2019straw,"]
+    expected = ["| Birch 2021 | 120 ✓ | 18 ✓ |", "was corrected to 46", "<Figure", "+ Alder had 46, and Cedar 24."]
+    expected += ["{alder2019straw,", "'Mulch trials', 2"]
     assert [text for text in expected if text not in shown] == []
     assert not home.exists()

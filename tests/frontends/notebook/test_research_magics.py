@@ -12,10 +12,11 @@ from traitlets.config import Config
 from memoranda import Assistant
 from memoranda.assistant.frontends.notebook import connection
 from memoranda.assistant.frontends.notebook.connection import MagicError
-from memoranda.assistant.frontends.notebook.syntax import read_columns, read_research
+from memoranda.assistant.frontends.notebook.syntax import read_text, read_words
 from memoranda.errors import InputError
 from support.researcher import TRIALS, Researcher, add_trial, extract, fail_on
-from support.scripted import ScriptedModel, answer, text_of
+from support.review import Review
+from support.scripted import ScriptedModel, answer, judging, text_of
 
 
 @pytest.fixture
@@ -127,14 +128,36 @@ def test_a_wrong_line_is_refused_before_any_call(shell, model, source, cause):
 
 
 def test_options_may_follow_a_topic_or_columns():
-    given = read_research('--depth quick "What\'s new?" --in a --in "my tag" -o r.md')
+    given = read_text("research", '--depth quick "What\'s new?" --in a --in "my tag" -o r.md')
     assert (given.text, given.depth, given.within, given.output) == (
         "What's new?",
         "quick",
         ["a", "my tag"],
         Path("r.md"),
     )
-    assert read_research("-- What does --force do?").text == "What does --force do?"
-    assert read_columns('"sample size" n --in a "main result"')[0] == ["sample size", "n", "main result"]
+    assert read_text("research", "-- What does --force do?").text == "What does --force do?"
+    assert read_words("tabulate", '"sample size" n --in a "main result"')[0] == ["sample size", "n", "main result"]
     with pytest.raises(InputError, match="no option --dept"):
-        read_research("Why? --dept quick")
+        read_text("research", "Why? --dept quick")
+
+
+def test_a_review_is_reopened_corrected_revised_and_checked(shell, model, memory, trials, capsys):
+    model.otherwise, model.judge = (review := Review(memory)), judging(contradicted=["failed"])
+    table, report = review.table(), review.research().report
+    assert [each.id for each in (*run(shell, "%tables"), *run(shell, "%reports"))] == [table.id, report.id]
+    assert "84" in run(shell, f'%tables set {table.id} alder "sample size" 84').markdown()
+    assert "out of date" in page(shell, run(shell, f"%reports {report.id} --style ieee")).text_content()
+
+    review.replies |= {"revise_plan": {"change": ["Sizes"]}, "revise": {"remove": ["Sizes"]}}
+    capsys.readouterr()
+    assert run(shell, f"%revise {report.id} Can it be shorter? -o report.md").version == 2
+    assert "Sizes (removed)  Alder followed 48 plots." in capsys.readouterr().out and Path("report.md").exists()
+    assert "Sizes" in run(shell, f"%reports {report.id} --version 1").markdown()
+    for wrong in ("%revise", "%tables set x", "%reports r00000000", "%check absent.md", "%reports r --version x"):
+        with pytest.raises(MagicError):
+            run(shell, wrong)
+
+    claims = run(shell, "%%check --in review\nThey followed 120 plots [@birch]. The mulch failed there [@birch].")
+    assert [claim.verdict for claim in claims] == ["supported", "contradicted"]
+    assert page(shell, claims).text_content().count("✓") == 1
+    assert "No new paper" in page(shell, run(shell, "%revisit")).text_content()
