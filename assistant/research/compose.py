@@ -59,10 +59,8 @@ class Composer:
         limits = self._bullets(draft.limits, self.counts(cited), must_cite=False)
         cited = list(dict.fromkeys([*cited, *origins_in(limits, evidence)]))
         unanswered = (f"No checked quote answers: {each.question}" for each in evidence.findings if not each.citations)
-        limits += [
-            *self.own_limits(cited, list(self._marking.claims.values())),
-            *(block("bullet", t) for t in unanswered),
-        ]
+        limits += (block("bullet", text) for text in unanswered)
+        limits += self.own_limits(cited, list(self._marking.claims.values()))
         blocks = [
             title,
             byline(about.topic),
