@@ -76,7 +76,7 @@ def _gives_orders(sentence: str) -> bool:
 
 
 def _exhibit(source: Citation) -> Exhibit:
-    name = CONVERSATION if source.of_conversation else source.name
+    name = CONVERSATION if source.of_conversation and not source.label else source.name
     return Exhibit(shortened(name, 120), _inert(source.around or source.quote), _inert(source.context))
 
 

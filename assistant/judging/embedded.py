@@ -4,14 +4,20 @@ It writes nothing, and its opening is read once and kept, so a claim costs only 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from memoranda.assistant.decision import MistakeError
 from memoranda.assistant.judging.case import CONVERSATION, Case, Exhibit, Ruling
+from memoranda.assistant.judging.opposite import opposite_of
 from memoranda.assistant.judging.statistics import in_words
 from memoranda.assistant.models.protocol import Message, Reply, Request
 
-EVIDENCE_CHARACTERS = 650  # that are looked up for a claim which brings no quote
-SUPPORTED = 0.6  # the least odds of "True"
+EVIDENCE_CHARACTERS = 580  # that are looked up for a claim which brings no quote
+_SUPPORTED = 0.45  # the least odds of "True"
+_PLAUSIBLE = 0.25  # which are enough if the opposite claim's are far lower
+_CONTRADICTED = 0.7  # the least odds of "False"
+_FAR = 3  # times
 
 _CLAIMS = (
     "You check a claim against evidence. Reply with one word: True if the evidence says what the claim says, False if "
@@ -52,7 +58,7 @@ _CLAIM_EXAMPLES = [
     ),
     ("We followed 48 farms for 3 years.", "Sample size: 48 farms", "True"),
 ]
-_SURE = 0.7  # below these odds it has no opinion on a pair
+_DOUBTFUL = 0.9, 0.98  # odds of "Conflict", to which it leans, that settle nothing
 _PAIRS = (
     "Two notes were made about the same person's life and work. Reply Conflict if they give different values for the "
     "same thing or say opposite things, so that only one can hold now. Reply Both if both can hold."
@@ -77,12 +83,29 @@ def claim_request(case: Case) -> Request:
     return _request(_CLAIMS, examples, _on_a_claim(in_words("\n".join(parts), statement), statement))
 
 
-def ruling(reply: Reply) -> Ruling:
+class Odds(NamedTuple):
+    true: float
+    false: float
+    unknown: float
+
+
+def odds_in(reply: Reply) -> Odds:
     """Raises MistakeError."""
-    true, false, unknown = _odds(reply, ("true", "false", "unknown"))
-    if true >= SUPPORTED:
+    return Odds(*_odds(reply, Odds._fields))
+
+
+def turned(case: Case, odds: Odds) -> Case | None:
+    """The opposite case, if it is worth asking. Its evidence has been read already, so it costs little."""
+    opposite = opposite_of(case.statement) if odds.true >= _PLAUSIBLE else None
+    return replace(case, statement=opposite) if opposite else None
+
+
+def ruling(odds: Odds, opposite: Odds | None) -> Ruling:
+    if opposite and opposite.true > odds.true and _FAR * (1 - opposite.true) < 1 - odds.true:
+        return Ruling("contradicted")
+    if odds.true >= _SUPPORTED or (opposite and _FAR * opposite.true < odds.true):
         return Ruling("supported")
-    return Ruling("contradicted" if false > true + unknown else "unsupported")
+    return Ruling("contradicted" if odds.false > _CONTRADICTED else "unsupported")
 
 
 def pair_request(earlier: str, later: str) -> Request:
@@ -92,8 +115,8 @@ def pair_request(earlier: str, later: str) -> Request:
 
 def clash(reply: Reply) -> bool | None:
     """Raises MistakeError."""
-    conflict, both = _odds(reply, ("conflict", "both"))
-    return conflict > both if max(conflict, both) >= _SURE else None
+    conflict, _ = _odds(reply, ("conflict", "both"))
+    return None if _DOUBTFUL[0] < conflict < _DOUBTFUL[1] else conflict >= _DOUBTFUL[1]
 
 
 def _shown(exhibit: Exhibit) -> str:

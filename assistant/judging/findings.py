@@ -35,6 +35,9 @@ def weighed(
     for at, (each, turn) in enumerate(said):
         before = [_as_fact(*other) for other in said[:at] if other[1] is not turn]
         rivals = [fact for fact in (*known, *before) if fact.said_by == turn.said_by and could_clash(each, fact)]
+        apart = {fact.text: False for fact in rivals if _of_other_papers(fact, turn)}
+        rivals = [fact for fact in rivals if fact.text not in apart]
+        said[at] = replace(each, clashes=apart), turn
         rivals.sort(
             key=lambda fact: (fact.id != each.replaces, -len(statement(fact.text).terms & statement(each.text).terms))
         )
@@ -52,6 +55,8 @@ def finding_claim(text: str, quote: str, answer: Turn) -> Claim:
     cited, stored = standing(answer.details.get("sources")), answer.details.get("claims")
     markers = markers_behind(quote, claims_in(answer.text, cited))
     claim = Claim(Claim(text).bare, [each for each in cited if each.marker in markers] or cited)
+    if markers and claim.sources and all(each.of_conversation and each.label for each in claim.sources):
+        return replace(claim, verdict="unsupported", reason="it rests on a note on the paper, not on the paper")
     for judged in read_claims(stored):  # it may only repeat a sentence that has its verdict
         if judged.verdict != "unchecked" and words(judged.bare.casefold()) == words(claim.text.casefold()):
             return replace(claim, verdict=judged.verdict, reason=judged.reason)
@@ -73,6 +78,14 @@ def _witness(proposed: ProposedFact, turns: Sequence[Turn]) -> Turn | None:
     """The turn that it will rest on: the user's if there is one."""
     holding = (turn for turn in reversed(turns) if not turn.mark and contains_quote(turn.text, proposed.quote))
     return max(holding, key=lambda turn: (turn.role == "user", turn.role == "assistant"), default=None)
+
+
+def _of_other_papers(known: Fact, turn: Turn) -> bool:
+    """What one paper found doesn't retire what another did."""
+    old, new = (
+        {each.work for each in standing(cited)} - {None} for cited in (known.sources, turn.details.get("sources"))
+    )
+    return turn.role == "assistant" and bool(old and new) and old.isdisjoint(new)
 
 
 def _as_fact(proposed: ProposedFact, turn: Turn) -> Fact:

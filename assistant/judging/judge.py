@@ -36,7 +36,7 @@ class Judge:
         return embedded.EVIDENCE_CHARACTERS if self.one_at_a_time else _HOSTED_EVIDENCE
 
     def calls_for(self, claims: int) -> int:
-        """The most that one answer, row or report of so many claims takes."""
+        """For one answer, row or report. The embedded model's short second question on a claim isn't counted."""
         return claims if self.one_at_a_time else min(claims, 1)
 
     def judged(self, claims: Sequence[Claim]) -> Generator[Event, None, list[Claim]]:
@@ -45,8 +45,9 @@ class Judge:
         due = [case for case in dict.fromkeys(cases) if case not in self._rulings]
         if self.one_at_a_time:
             for case in due:
-                if ruling := (yield from self._asked(embedded.claim_request(case), embedded.ruling)):
-                    self._rulings[case] = ruling
+                if odds := (yield from self._odds(case)):
+                    opposite = embedded.turned(case, odds)
+                    self._rulings[case] = embedded.ruling(odds, (yield from self._odds(opposite)) if opposite else None)
         else:
             for batch in hosted.batches(due):
                 read = partial(hosted.rulings, count=len(batch))
@@ -63,6 +64,9 @@ class Judge:
         for pair in pairs:
             clashes.append((yield from self._asked(embedded.pair_request(*pair), embedded.clash)))
         return clashes
+
+    def _odds(self, case: Case) -> Generator[Event, None, embedded.Odds | None]:
+        return self._asked(embedded.claim_request(case), embedded.odds_in)
 
     def _asked(self, request: Request, read: Callable[[Reply], Value]) -> Generator[Event, None, Value | None]:
         if self.failure:

@@ -21,7 +21,7 @@ class VerdictKeeper(Keeper):
     def find(self, tx: Transaction, going: Going) -> Iterator[Held]:
         if count := sum(bool(each.claim) for each in _going(tx, going)):
             text = f"Verdicts that hold the text or rest on it: {count:,}."
-            yield Held("verdicts", _ALL, "what `check` and `revisit` kept", text, (*going.turns, *going.cut))
+            yield Held("set of verdicts", _ALL, "what `check` and `revisit` kept", text, (*going.turns, *going.cut))
 
     def erase(self, tx: Transaction, ids: Collection[str], going: Going) -> None:
         gone = [each.id for each in _going(tx, going) if ids or not each.claim]

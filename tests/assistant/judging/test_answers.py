@@ -159,3 +159,15 @@ def test_of_many_quotes_the_judge_reads_those_on_the_claim():
 def test_the_embedded_judge_gets_statistics_in_words(claim, expected):
     evidence = "It fell by 3 ± 1 (95% CI -1 to 7; p = 0.18), and ours by 9 (P<.001) (Table 2)."
     assert in_words(evidence, claim) == expected
+
+
+@pytest.mark.parametrize(
+    ("fell", "rose", "verdict"), [(0.8, 0.99, "contradicted"), (0.99, 0.9, "supported"), (0.3, 0.01, "supported")]
+)
+def test_the_embedded_judge_weighs_a_claim_against_its_opposite(memory, tmp_path, fell, rose, verdict):
+    def judge(request):
+        true = fell if "Ketoacidosis fell" in request.messages[0].text else rose
+        return Reply("", odds={"True": true, "False": 1 - true})
+
+    key, model = add_paper(memory, tmp_path).key, ScriptedModel(embedded=True, judge=judge)
+    assert Assistant(memory, model=model).check(f"Ketoacidosis fell [@{key}].")[0].verdict == verdict
