@@ -174,15 +174,11 @@ class Journal:
         with self._record.read() as tx:
             return tx.facts.current(cells=False)
 
-    def findings(self) -> list[Fact]:
-        """Those that a new paper could bear on."""
+    def to_revisit(self) -> tuple[list[Fact], list[LibraryEntry]]:
+        """The findings, and the papers that have yet to be weighed against them."""
         with self._record.read() as tx:
-            return Current(tx).facts(due.findings(tx))
-
-    def unweighed(self) -> list[LibraryEntry]:
-        """The papers that have yet to be weighed against the findings."""
-        with self._record.read() as tx:
-            return due.unweighed(tx)
+            findings = due.findings(tx)
+            return Current(tx).facts(findings), due.unweighed(tx) if findings else []
 
     def verdicts(self, ids: Collection[str]) -> dict[str, StoredVerdict]:
         with self._record.read() as tx:

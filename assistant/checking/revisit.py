@@ -41,7 +41,7 @@ def revisit(setup: Setup) -> Generator[Event, None, None]:
     if not isinstance(conversation := setup.conversation, StoredConversation):
         raise InputError("There is nothing to revisit without memory.")
     memory, journal = conversation.memory, conversation.journal
-    findings, papers = journal.findings(), journal.unweighed()
+    findings, papers = journal.to_revisit()
     spending = setup.spending(len(findings) * (len(papers) + 1) + 1)
     judge = setup.judge(spending)
     kept, weighings = KeptVerdicts(judge, journal), []

@@ -92,8 +92,8 @@ def revisit(
 def hint_at_revisiting(memory: "Memory") -> None:
     from memoranda.memory.journal import Journal
 
-    journal = Journal(memory)
-    if (findings := journal.findings()) and (papers := journal.unweighed()):
+    findings, papers = Journal(memory).to_revisit()
+    if findings and papers:
         note(f"`memoranda revisit` weighs {count(len(papers), 'paper')} against {count(len(findings), 'finding')}.")
 
 
