@@ -15,7 +15,7 @@ from memoranda.assistant.models.protocol import Message, Reply, Request
 
 EVIDENCE_CHARACTERS = 580  # that are looked up for a claim which brings no quote
 _SUPPORTED = 0.45  # the least odds of "True"
-_PLAUSIBLE = 0.25  # which are enough if the opposite claim's are far lower
+_PLAUSIBLE, _CERTAIN = 0.3, 0.99  # the same for a claim with a direction
 _CONTRADICTED = 0.7  # the least odds of "False"
 _FAR = 3  # times
 
@@ -101,11 +101,15 @@ def turned(case: Case, odds: Odds) -> Case | None:
 
 
 def ruling(odds: Odds, opposite: Odds | None) -> Ruling:
-    if opposite and opposite.true > odds.true and _FAR * (1 - opposite.true) < 1 - odds.true:
-        return Ruling("contradicted")
-    if odds.true >= _SUPPORTED or (opposite and _FAR * opposite.true < odds.true):
-        return Ruling("supported")
-    return Ruling("contradicted" if odds.false > _CONTRADICTED else "unsupported")
+    """A claim with a direction must be far likelier than its opposite, or else all but certain."""
+    if opposite is None:
+        supported = odds.true >= _SUPPORTED
+    else:
+        own, other = odds.true * (1 - opposite.true), opposite.true * (1 - odds.true)  # as betting odds
+        if other > _FAR * own:
+            return Ruling("contradicted")
+        supported = own > _FAR * other or odds.true >= _CERTAIN
+    return Ruling("supported" if supported else "contradicted" if odds.false > _CONTRADICTED else "unsupported")
 
 
 def pair_request(earlier: str, later: str) -> Request:
