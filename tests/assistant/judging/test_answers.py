@@ -91,7 +91,7 @@ def test_the_answer_streams_before_the_judge_is_asked(asking):
 )
 def test_the_embedded_judge_goes_by_its_odds(memory, tmp_path, odds, verdict):
     key, model = add_paper(memory, tmp_path).key, ScriptedModel(embedded=True, judge=Reply("", odds=odds))
-    assert [claim.verdict for claim in Assistant(memory, model=model).check(f"Ketoacidosis fell [@{key}].")] == [
+    assert [claim.verdict for claim in Assistant(memory, model=model).check(f"Ketoacidosis was rare [@{key}].")] == [
         verdict
     ]
 
