@@ -120,7 +120,8 @@ class Shelving:
             card.listed_in = list(dict.fromkeys([*(card.listed_in or []), listed.source]))
         if name and not self.again and tx.tombstones.exist():  # an entry that was edited may still say it
             losses = losses_of(tx, [card.session, *card.former_sessions])
-            card.listed = losses.cleared(Card(session=card.session, listed=card.listed)).listed
+            left = taking.without_notes(card.listed, {*map(notes.wording, filter(losses.holds, card.listed.notes))})
+            card.listed = losses.cleared(Card(session=card.session, listed=left)).listed
         if listed.key and KEY.fullmatch(listed.key) and reference == listed.reference:
             card.aliases.append(listed.key)
         if card.form == "reference":
