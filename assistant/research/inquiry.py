@@ -124,8 +124,9 @@ class Inquiry:
         if spending.nearly_spent() and not any(source.stands for source in found.sources):
             yield self._advanced("Cut short", question, "failed")  # so it stays open for a run with more to spend
             return
-        details = {"steps": found.steps, "warnings": warnings, "gathered": self._gathered(run, question, found.steps)}
-        self.log.write("finding", found.answer, question=question, **details, **found.details)
+        gathered = self._gathered(run, question, found.steps)
+        details = found.details | {"steps": found.steps, "warnings": warnings, "gathered": gathered}
+        self.log.write("finding", found.answer, question=question, **details)
         yield self._advanced("Answered", question, "done")
 
     def _gathered(self, run: Run, query: str, steps: Sequence[Step]) -> Gathering:

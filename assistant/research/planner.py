@@ -146,7 +146,7 @@ class Planner:
             )
             for hit in heed.notes
         ]
-        corrected = [
+        corrected: list[tuple[str, dict[str, Any]]] = [
             (f"The user's correction: {each.said}. Give no other value for it.", {}) for each in heed.corrections
         ]
         own = {"The user's own notes, decisions and corrections": _fitted([*corrected, *notes], self._room // 6)}

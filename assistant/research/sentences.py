@@ -117,7 +117,7 @@ def as_source(blocks: Sequence[Block], *, cited: bool = True) -> str:
         text = "".join(f"{(sign := signs.get(span.style, ''))}{span.text}{sign}" for span in spans)
         return " ".join((text.replace(NO_QUOTE, "?") if cited else Claim(text).bare).split())
 
-    texts = []
+    texts: list[str] = []
     for each in blocks:
         lead = {"title": "# ", "heading": "## ", "bullet": "- ", "numbered": f"{each.number}. "}.get(each.kind, "")
         rows = [" | ".join(["", *(written(cell).replace("|", r"\|") for cell in row), ""]).strip() for row in each.rows]

@@ -26,7 +26,7 @@ def screen(memory: Memory, table: Table, tag: str) -> str:
     """A paper passes if each such cell is a yes that holds. It loses the tag if one is a no. Returns the tally."""
     questions = [name for name, column in table.kinds.items() if column.kind == "yes/no"]
     library = {entry.key: entry for entry in memory.documents.entries()}
-    passed, failed, undecided = [], [], []
+    passed, failed, undecided = list[str](), list[str](), list[str]()
     for row in (row for row in table.rows if row.key in library):
         answers = {_answer(row.cells[name]) for name in questions}
         tagged = folded(tag) in map(folded, library[row.key].tags)

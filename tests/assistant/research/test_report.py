@@ -112,8 +112,8 @@ def test_a_work_has_one_reference_in_every_format():
     ]
     assert "\n# Farms" not in written.markdown()
 
-    farms, alder = bibtexparser.parse_string(written.bibtex()).entries
-    assert (farms["url"], alder.key, alder["author"], alder["doi"]) == (
+    farms, alder = bibtexparser.loads(written.bibtex()).entries
+    assert (farms["url"], alder["ID"], alder["author"], alder["doi"]) == (
         "https://b.test/",
         "alder2019mulch",
         "Alder, Ann",
