@@ -7,7 +7,7 @@ from memoranda.assistant.research.tool import SECONDS, apart, finished
 from memoranda.assistant.run.run import Run
 from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.tables.columns import column_among
-from memoranda.assistant.tables.say_so import names_the_cell, says_the_value
+from memoranda.assistant.tables.say_so import say_so
 from memoranda.assistant.tables.stored import open_table, set_cell, table_showing, tables
 from memoranda.assistant.tables.table import Row, Table
 from memoranda.assistant.tables.tabulate import TableResult, Tabulation
@@ -78,9 +78,9 @@ class _Tables:
             value: In the user's own words.
         """
         table, row, name = self._cell(key, column)
-        if not says_the_value(self._said, row, name, value):
+        if say_so(self._said, row, name, value) == "none":
             raise ToolError(
-                "The user's message doesn't give that value, and only they can set a cell. Use their own words, or "
+                "The user's message doesn't give this cell that value, and only they can set a cell. Use their own words, or "
                 f"tell them to run: memoranda tables set {table.id} {row.key} COLUMN VALUE"
             )
         after = set_cell(self.memory, table.id or "", row.key, name, value)
@@ -92,7 +92,7 @@ class _Tables:
             _, row, name = self._cell(args["key"], args["column"])
         except MemorandaError:  # the call itself will say why
             return False
-        return says_the_value(self._said, row, name, args["value"]) and not names_the_cell(self._said, row, name)
+        return say_so(self._said, row, name, args["value"]) == "unclear"
 
     def is_costly(self, args: Arguments) -> bool:
         try:

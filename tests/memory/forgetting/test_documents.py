@@ -186,13 +186,14 @@ def test_a_paper_takes_along_what_points_to_it(memory, home):
         journal.add_cell(cell, ProposedFact("fact", paper.key, "n: 24", "n: 24"), paper.session)
     journal.write("table", "dose: not stated", role="assistant", details={"table": "cell", "read": [roots.session]})
     journal.reflect("table", through=cell.id, summary="A table.", title="Trials")
-    write("review", "Few were dug.", roots, research="report", report={"title": "On roots"})
+    edition = {"id": "r0123abcd", "version": 1}
+    write("review", "Few were dug.", roots, research="report", report={"title": "On roots"}, edition=edition)
     steps = [{"name": "list_library", "output": f"roots: {ROOTS}"}]
     journal.write("chat", "There are two.", role="assistant", details={"steps": steps})
 
     headline = memory.forget(session=roots.session).headline
     assert headline.startswith(
-        "This erases the report “On roots”, 2 cells of the table “Trials”, the document Soler 2014"
+        "This erases the report “On roots”, 2 cells of an earlier table, the document Soler 2014"
     )
     assert files_holding(home, ROOTS) == files_holding(home, roots.path) == []
     assert [fact.subject for fact in memory.facts()] == ["mulch"] and memory.turns("chat")
