@@ -8,7 +8,7 @@ import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import IO, Any
 
 from memoranda.errors import MemorandaError
@@ -60,13 +60,12 @@ class _Search:
             yield b"\n".join(_LEGIBLE.findall(data)).decode()  # its metadata
         else:
             yield from _readings(data)
-        if data.startswith(b"%PDF") and pages:
-            yield from pages
-        elif data.startswith(b"%PDF"):
+        if data.startswith(b"%PDF"):
             from memoranda.documents.read import read_document
 
             with suppress(MemorandaError):
-                yield from (page.text for page in read_document(data, "file.pdf").pages)
+                yield from _comments_in(data)
+                yield from pages or (page.text for page in read_document(data, "file.pdf").pages)
 
     def _archived(self, data: bytes, depth: int) -> Iterator[str]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -87,6 +86,19 @@ class _Search:
             content = member.read(min(self._room, QUOTA_BYTES))
         self._room -= len(content)
         return content
+
+
+def _comments_in(data: bytes) -> list[str]:
+    """A PDF's, which are no part of its pages' text."""
+    from memoranda.documents.pdf.annotations import notes_on
+    from memoranda.documents.pdf.opening import opened
+
+    comments: list[str] = []
+    with opened(data) as pdf:
+        for index in range(len(pdf)):
+            with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
+                comments += (f"{note.author}\n{note.text}" for note in notes_on(page, layer, index + 1))
+    return comments
 
 
 def _readings(data: bytes) -> Iterator[str]:

@@ -16,6 +16,7 @@ from memoranda import Assistant, Memory
 from memoranda.errors import InputError, MemorandaError
 from memoranda.memory.files.store import Files
 from memoranda.memory.record.files import PART_BYTES
+from support.annotated import annotated
 from support.histories import files_holding
 from support.pdf import make_pdf
 from support.scripted import ScriptedModel, act, answer, call, text_of
@@ -131,12 +132,13 @@ def test_what_was_read_of_an_attachment_goes_with_the_last_question_that_brought
     assert memory.sessions("source") == []
 
 
-def test_an_attached_pdf_is_searched_without_being_read_again(scripted, memory, tmp_path, monkeypatch):
-    (tmp_path / "codes.pdf").write_bytes(make_pdf(f"The code is {SECRET}."))
+@pytest.mark.parametrize("words", [SECRET, "Ørsted"])
+def test_an_attached_pdf_is_searched_without_being_read_again(scripted, memory, tmp_path, monkeypatch, words):
+    (tmp_path / "codes.pdf").write_bytes(annotated(make_pdf(f"The code is {SECRET}."), (1, "code", "Ask Ørsted.")))
     scripted(answer("Ok."), session="s").ask("Here.", attach=[tmp_path / "codes.pdf"])
     monkeypatch.setattr("memoranda.documents.read.read_document", lambda *_: pytest.fail("It was read again."))
     assert not memory.forget(matching="heron")
-    memory.forget(matching=SECRET)
+    memory.forget(matching=words)
     assert Files(memory, attached=True).entries() == []
 
 

@@ -63,7 +63,7 @@ class Transcript:
 def transcript_of(memory: Memory, session: str, runs: Sequence[ChatJob]) -> Transcript:
     queued = [Unstored(run.id, text) for run in runs if (text := run.unstored)]  # first, so that none is missed
     about, turns = memory.session(session), memory.turns(session)
-    reports = {turn.id: shown_report(report) for turn in turns if (report := report_in(turn, memory))}
+    reports = {turn.id: shown_report(held) for turn in turns if (held := report_in(turn, memory))}
     answers = [turn for turn in turns if turn.role == "assistant"]
     html = {turn.id: safe_html(turn.text, citations=True) for turn in answers if turn.id not in reports}
     html |= {turn: report.html for turn, report in reports.items()}
