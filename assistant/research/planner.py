@@ -29,6 +29,7 @@ QUESTION_CHARACTERS = 400
 
 TITLE = "Title"  # as one of the parts that a revision may change
 
+_FEW_QUESTIONS = 3
 _KNOWN = 6  # points that memory answers
 _LABELS = 40  # tokens around a quoted text
 _FAILED = "Sentences of your last draft that failed their check"
@@ -74,9 +75,12 @@ class Planner:
         self, hits: Sequence[Hit], documents: Sequence[str], cells: Sequence[Finding]
     ) -> Generator[Event, None, Outline]:
         most, earlier = self._depth.questions, self._earlier
+        if self._small:  # each question takes it half a minute, and it plans no better for reading passages
+            most, hits = min(most, _FEW_QUESTIONS), [hit for hit in hits if not hit.key]
         point = object_of({"point": TEXT, "source": TEXT, "quote": TEXT})
-        known = {} if self._small else {"known": {"type": "array", "items": point, "maxItems": _KNOWN}}
-        fields = {"thought": TEXT, "title": TEXT} | known | {"plan": TEXTS | {"minItems": 1, "maxItems": most}}
+        known = {"type": "array", "items": point, "maxItems": _KNOWN}
+        fields = {"title": TEXT} if self._small else {"thought": TEXT, "title": TEXT, "known": known}
+        fields = fields | {"plan": TEXTS | {"minItems": 1, "maxItems": most}}
         material = {
             "What memory holds": "\n".join(quote_hit(hit, number, self._asker) for number, hit in enumerate(hits, 1))
             or "Nothing.",
@@ -90,6 +94,8 @@ class Planner:
         return outline
 
     def gaps(self, evidence: Evidence, asked: Sequence[str]) -> Generator[Event, None, list[str]]:
+        if self._small:  # it would take minutes more
+            return []
         most = self._depth.follow_ups
         material = self._shown(evidence, self._room) | {"The most further sub-questions": str(most)}
         fields = {"thought": TEXT, "plan": TEXTS | {"maxItems": most}}
@@ -157,9 +163,11 @@ class Planner:
     def _ask(
         self, stage: str, material: dict[str, str], fields: dict[str, Any], shape: type[AnyShape], tries: int = 1
     ) -> Generator[Event, None, AnyShape | None]:
+        yield from [Notice("The sentences that failed go back to the model.")] * bool(material.get(_FAILED))
         sections = [f"# {heading}\n{text}" for heading, text in (material | {"Topic": self._topic}).items() if text]
+        system = prompt(f"research_{stage}" + "_small" * (self._small and stage in ("plan", "write")))
         for left in reversed(range(tries)):
-            request = Request(prompt(f"research_{stage}"), [Message("user", "\n\n".join(sections))], object_of(fields))
+            request = Request(system, [Message("user", "\n\n".join(sections))], object_of(fields))
             try:
                 return read_reply((yield from self._spending.request(request)), shape)
             except MistakeError as mistake:

@@ -26,9 +26,12 @@ from memoranda.assistant.run.spending import Spending, StoppedError
 from memoranda.errors import InputError, ModelError
 from memoranda.memory.record.editions import new_id
 from memoranda.text.markers import without_markers
+from memoranda.text.words import sentences
 
 MAX_QUESTIONS = 12  # of a plan that the user gives
 RUNS = 5  # the default time limit is that of so many questions
+
+_OPENING = 20  # characters, by which a sentence is known again
 
 
 class Research:
@@ -155,6 +158,9 @@ class Research:
         self._draft = yield from planner.draft(evidence, missing, heed)
 
         def again(failed: Sequence[str]) -> Generator[Event, None, ReportDraft | None]:
+            own = (each[:_OPENING] for each in sentences(without_markers(self._draft.summary)))
+            if not self._draft.sections and not any(start in without_markers(line) for start in own for line in failed):
+                return None  # they are the findings' own, which stand as they are
             draft = yield from planner.draft(evidence, missing, replace(heed, failed=failed))
             return draft if draft.sections or (draft.summary and not self._draft.sections) else None
 

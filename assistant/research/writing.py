@@ -41,7 +41,6 @@ class Writing:
         objections = [f"“{evidence.legible(claim.text)}” is {claim.status}." for claim in failed]
         objections += self._outdated(written).outdated
         if objections and inquiry.depth.may_mend(self.spending.usage().requests):
-            yield Notice(f"Sentences that go back to the model: {len(objections)}.")
             with suppress(ModelError):
                 if second := (yield from again(objections)):
                     written, _ = yield from judged(partial(compose, second), evidence, inquiry.topic, judge)

@@ -80,7 +80,7 @@ class _Tables:
         table, row, name = self._cell(key, column)
         if say_so(self._said, row, name, value) == "none":
             raise ToolError(
-                "The user's message doesn't give this cell that value, and only they can set a cell. Use their own words, or "
+                "The user's message doesn't give this cell that value, and only they can set it. Use their words, or "
                 f"tell them to run: memoranda tables set {table.id} {row.key} COLUMN VALUE"
             )
         after = set_cell(self.memory, table.id or "", row.key, name, value)
