@@ -47,7 +47,8 @@ class Reading:
 
     def schema(self) -> dict[str, Any]:
         """It can only copy what it was shown, so every quote is verbatim."""
-        quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": 3 if self._wanted in BROAD else 2}
+        most = 3 if self._wanted in BROAD else 1 if self._wanted == "result" else 2
+        quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": most}
         return object_of({"quotes": quotes, "final_answer": TEXT, "choice": TEXT})
 
     def decision(self, reply: Reply) -> Decision | None:
