@@ -47,7 +47,7 @@ class Reading:
 
     def schema(self) -> dict[str, Any]:
         """It can only copy what it was shown, so every quote is verbatim."""
-        most = 3 if self._wanted in BROAD else 1 if self._wanted == "result" else 2
+        most = 2 if self._wanted in BROAD else 1  # a long one takes ten seconds to copy
         quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": most}
         return object_of({"quotes": quotes, "final_answer": TEXT, "choice": TEXT})
 
