@@ -14,8 +14,8 @@ from memoranda.assistant.judging.statistics import in_words
 from memoranda.assistant.models.protocol import Message, Reply, Request
 
 EVIDENCE_CHARACTERS = 580  # that are looked up for a claim which brings no quote
-_SUPPORTED = 0.45  # the least odds of "True"
-_PLAUSIBLE, _CERTAIN = 0.3, 0.99  # the same for a claim with a direction
+_SUPPORTED = 0.7  # the least odds of "True"
+_PLAUSIBLE, _CERTAIN = 0.5, 0.99  # the same for a claim with a direction
 _CONTRADICTED = 0.7  # the least odds of "False"
 _FAR = 3  # times
 

@@ -28,7 +28,7 @@ class Judge:
         self.failure = ""  # why it can't be asked
         self._model, self._ask = model, ask
         self._prepared = False
-        self._rulings: dict[Case, Ruling, bearing_sources] = {}
+        self._rulings: dict[Case, Ruling] = {}
 
     @property
     def evidence_characters(self) -> int:

@@ -7,7 +7,9 @@ import pytest
 
 from memoranda import Assistant, Memory
 from memoranda.assistant.frontends.cli.app import run
+from memoranda.documents.document import Page
 from memoranda.errors import InputError
+from memoranda.evidence.check.bearing import Searched
 from support.ketoacidosis import LATER, LEVEL, RISE, add_paper
 from support.scripted import ScriptedModel, act, answer, call, judging, text_of
 
@@ -128,3 +130,11 @@ def test_a_changed_source_marks_the_finding_its_citation_and_the_export(memory, 
     [fact] = memory.facts()
     assert fact.sources[0]["caveat"] == "no longer in its source" and fact.caveat in memory.summary()
     assert "no longer in its source" in "".join(memory.export())
+
+
+def test_a_number_is_looked_for_with_its_unit_in_all_of_the_work():
+    text = Searched([Page("The peak came sooner with food, at 16 hours. It rained. Each dose with food was 16 mg.")])
+    claim = "The peak of 16 mg came sooner with food."
+    assert [each.text for each in text.with_its_numbers(claim, text.bearing_on(claim, 1))] == [
+        "Each dose with food was 16 mg."
+    ]

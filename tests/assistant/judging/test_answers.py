@@ -163,7 +163,7 @@ def test_the_embedded_judge_gets_statistics_in_words(claim, expected):
 
 @pytest.mark.parametrize(
     ("fell", "rose", "verdict"),
-    [(0.8, 0.99, "contradicted"), (0.99, 0.9, "supported"), (0.35, 0.01, "supported"), (0.9, 0.85, "unsupported")],
+    [(0.8, 0.99, "contradicted"), (0.99, 0.9, "supported"), (0.55, 0.01, "supported"), (0.9, 0.85, "unsupported")],
 )
 def test_the_embedded_judge_weighs_a_claim_against_its_opposite(memory, tmp_path, fell, rose, verdict):
     def judge(request):

@@ -64,7 +64,7 @@ def test_the_parts_name_every_paper_once(memory, tmp_path):
 def test_the_model_tabulates_after_approval_if_that_is_costly(
     memory, scripted, trials, monkeypatch, free, approved, calls
 ):
-    monkeypatch.setattr("memoranda.assistant.tables.tool.FREE_CALLS", free)
+    monkeypatch.setattr("memoranda.assistant.tables.tool.FREE_PAPERS", free)
     asked = []
 
     def reply(request):
@@ -77,7 +77,7 @@ def test_the_model_tabulates_after_approval_if_that_is_costly(
     assistant = scripted(otherwise=reply, approve=lambda name, args: asked.append(args["model_calls"]) or approved)
     result = assistant.ask("Which was largest?")
     assert (asked, result.usage.requests - len(assistant.model.judge_requests)) == (
-        [3] * (approved is not None),
+        [6] * (approved is not None),
         2 + calls,
     )
     assert [(each.key, each.page, each.verified) for each in result.sources] == [("birch", 2, True)] * bool(calls)

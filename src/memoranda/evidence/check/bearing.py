@@ -14,7 +14,7 @@ from memoranda.evidence.sections import UNTELLING
 from memoranda.evidence.select import ranked
 from memoranda.evidence.sentences import sentence_spans
 from memoranda.text import bm25
-from memoranda.text.numbers import unsupported_numbers
+from memoranda.text.numbers import unit_clashes, unsupported_numbers
 from memoranda.text.quote_match import RULE_ROW
 from memoranda.text.words import index_text
 
@@ -71,9 +71,12 @@ class Searched:
         """For each number of the claim that `known` lacks, the sentence that has it and is most like the claim."""
         found: list[Passage] = []
         terms = {term for term in bm25.query_terms(claim) if not term[0].isdigit()}
+
+        def helps(passage: Passage) -> bool:
+            return bool(lacking - _lacking(claim, [*known, *found, passage]))
+
         while len(found) < _FOR_NUMBERS and (lacking := _lacking(claim, [*known, *found])):
-            alike = (unit for each in self._passages if lacking - _lacking(claim, [each]) for unit in _units(each))
-            holding = [unit for unit in alike if lacking - _lacking(claim, [unit])]
+            holding = [unit for each in self._passages if helps(each) for unit in _units(each) if helps(unit)]
             best = max(holding, key=lambda unit: len(terms & self._terms(unit.shown)), default=None)
             if best is None or terms.isdisjoint(self._terms(best.shown)):
                 break
@@ -126,7 +129,9 @@ def _prior(unit: Passage, claim: str, finding: float) -> float:
 
 
 def _lacking(claim: str, passages: Sequence[Passage]) -> set[str]:
-    return set(unsupported_numbers(claim, [passage.shown for passage in passages]))
+    """A number that they have only with another unit may be another number."""
+    texts = [passage.shown for passage in passages]
+    return {*unsupported_numbers(claim, texts), *unit_clashes(claim, texts)}
 
 
 def _units(passage: Passage) -> Iterator[Passage]:
