@@ -24,8 +24,7 @@ def test_every_route_but_health_needs_the_token(server):
         assert stranger.get("/health").json() == {"status": "ok"}
         del paths["/health"]
         for given in (b"", b"Bearer", b"Bearer wrong", b"Bearer \xe9", f"Basic {server.token}".encode()):
-            for path, methods in paths.items():
-                [method] = methods
+            for path, method in ((path, method) for path, methods in paths.items() for method in methods):
                 response = stranger.request(method, path, headers={"Authorization": given})
                 assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer"), path
         assert stranger.get("/facts", params={"token": server.token}).status_code == 401

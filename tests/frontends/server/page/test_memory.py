@@ -255,7 +255,8 @@ def test_a_wrong_address_or_token_says_what_to_do_and_the_reference_lists_every_
     expect(page.get_by_text(WELCOME)).to_be_visible()
     assert "token" not in page.url
     page.goto(f"{server.url}/docs")
-    expect(page.locator("h3 code")).to_have_text(list(server.client.get("/openapi.json").json()["paths"]))
+    paths = server.client.get("/openapi.json").json()["paths"]
+    expect(page.locator("h3 code")).to_have_text([path for path, methods in paths.items() for _ in methods])
     page.get_by_role("navigation", name="Contents").get_by_text("/forget").click()
     expect(page.locator("h3", has_text="/forget")).to_be_in_viewport()
     page.goto(server.url)

@@ -5,6 +5,7 @@ import { fill, h, icon, withCode } from "../parts/dom.js";
 import { listOf, withoutUploadFolder } from "../parts/format.js";
 
 const VERBS = {
+  correct_cell: "Correct a cell",
   execute_python_code: "Run Python",
   find_in_library: "Search the library",
   generate_image: "Make a picture",
@@ -14,6 +15,9 @@ const VERBS = {
   read_document: "Read",
   read_file: "Read file",
   read_page: "Read page",
+  read_report: "Read a report",
+  read_table: "Read a table",
+  revise_report: "Revise a report",
   search_memory: "Search memory",
   search_papers: "Search for papers",
   search_web: "Search the web",
@@ -71,7 +75,8 @@ export function argumentsOf(args) {
 }
 
 function stepRow({ name, args, thought, output, ok, status = ok === false ? "failed" : "ok", seconds, images }) {
-  const gist = h("span.gist", {}, withoutUploadFolder(asText(Object.values(args ?? {})[0] ?? "").slice(0, 200)));
+  const [, subject] = Object.entries(args ?? {}).find(([name]) => name !== "id") ?? [];
+  const gist = h("span.gist", {}, withoutUploadFolder(asText(subject ?? "").slice(0, 200)));
   // Without the library, the key serves.
   if (args?.key)
     catalogue().then(
