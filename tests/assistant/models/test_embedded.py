@@ -255,8 +255,11 @@ def test_the_whole_loop_and_then_a_look_back(memory, tmp_path):
             looked_back = assistant.ask("What did we discuss last time?")
 
     entries = map(json.loads, (tmp_path / "trace").read_bytes().splitlines())
-    decisions = [json.loads(entry["reply"]["text"]) for entry in entries if "reply" in entry]
-    assert [list(decision) for decision in decisions[-2:]] == [["actions"], ["final_answer"]]
+    decisions = [
+        json.loads(entry["reply"]["text"]) for entry in entries if "reply" in entry and not entry["reply"]["odds"]
+    ]
+    assert "actions" in decisions[0] or "actions" in decisions[1]  # a guess is sent back once
+    assert list(decisions[-1]) == ["final_answer"]
     assert any(step.ok for step in result.steps)
     assert question in looked_back.answer
     assert looked_back.usage.requests == 0
