@@ -125,7 +125,7 @@ class Inquiry:
             yield self._advanced("Cut short", question, "failed")  # so it stays open for a run with more to spend
             return
         gathered = self._gathered(run, question, found.steps)
-        details = found.details | {"steps": found.steps, "warnings": warnings, "gathered": gathered}
+        details: dict[str, Any] = found.details | {"steps": found.steps, "warnings": warnings, "gathered": gathered}
         self.log.write("finding", found.answer, question=question, **details)
         yield self._advanced("Answered", question, "done")
 

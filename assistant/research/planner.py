@@ -79,7 +79,7 @@ class Planner:
             most, hits = min(most, _FEW_QUESTIONS), [hit for hit in hits if not hit.key]
         point = object_of({"point": TEXT, "source": TEXT, "quote": TEXT})
         known = {"type": "array", "items": point, "maxItems": _KNOWN}
-        fields = {"title": TEXT} if self._small else {"thought": TEXT, "title": TEXT, "known": known}
+        fields: dict[str, Any] = {"title": TEXT} if self._small else {"thought": TEXT, "title": TEXT, "known": known}
         fields = fields | {"plan": TEXTS | {"minItems": 1, "maxItems": most}}
         material = {
             "What memory holds": "\n".join(quote_hit(hit, number, self._asker) for number, hit in enumerate(hits, 1))

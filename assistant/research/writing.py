@@ -34,7 +34,7 @@ class Writing:
         compose: Callable[[Draft, Marking], Manuscript],
         again: Callable[[Sequence[str]], Generator[Event, None, Draft | None]],
     ) -> Generator[Event, None, Manuscript]:
-        """`again` gets each sentence that failed, with the reason. If it gives no draft, the first stays."""
+        """`again` gets each sentence that failed, with the reason. If its draft cites nothing, the first stays."""
         inquiry, judge = self.inquiry, self.inquiry.setup.judge(self.spending)
         yield Notice("Checking its sentences.")
         written, failed = yield from judged(partial(compose, draft), evidence, inquiry.topic, judge)
@@ -43,7 +43,8 @@ class Writing:
         if objections and inquiry.depth.may_mend(self.spending.usage().requests):
             with suppress(ModelError):
                 if second := (yield from again(objections)):
-                    written, _ = yield from judged(partial(compose, second), evidence, inquiry.topic, judge)
+                    mended, _ = yield from judged(partial(compose, second), evidence, inquiry.topic, judge)
+                    written = mended if mended.sources or not written.sources else written
         if judge.failure:
             yield Notice(f"Some claims are unchecked, since {judge.failure}.")
         return written

@@ -19,6 +19,7 @@ from memoranda import Assistant, Memory
 from memoranda.assistant.frontends import mcp_server
 from memoranda.assistant.frontends.hosting.chats import Chats
 from memoranda.assistant.frontends.hosting.jobs import Jobs
+from memoranda.assistant.research.stored import reports
 from support.pdf import make_pdf
 from support.researcher import add_trial
 from support.review import Review
@@ -184,6 +185,9 @@ def test_the_library_facts_and_turns_are_offered_and_every_option_takes_null(in_
         texts = {}
         required |= {"page": 1, "columns": ["depth"], "within": ["roots"], "topic": "Probes"}
         for tool in (await client.list_tools()).tools:
+            if tool.name == "revise":
+                required |= {"id": reports(memory)[0].id, "instruction": "Add a note."}
+                model.reply({"change": []}, {"sections": [{"heading": "Note", "text": "None."}]})
             schema = tool.input_schema
             arguments = dict.fromkeys(schema["properties"]) | {
                 name: required[name] for name in schema.get("required", [])

@@ -51,6 +51,12 @@ def test_a_failed_sentence_goes_back_once_and_then_is_marked(memory, review):
     assert all("not to be believed" in hit.caveat for hit in memory.recall("raised") if "raised" in hit.text)
 
 
+def test_a_second_draft_that_cites_nothing_leaves_the_first(review):
+    id = review.research().report.id
+    drafts = [section("Sizes", "Alder had 9 plots {48 plots}."), {"remove": ["Summary", "Sizes", "Effects"]}]
+    assert "9 plots [1, p. 2]. **[unsupported" in review.revise(id, ["Summary", "Sizes", "Effects"], drafts).answer
+
+
 @pytest.mark.parametrize("removed", [False, True])
 def test_a_correction_outdates_a_report_and_reaches_the_next(memory, review, removed):
     id = review.research().report.id
