@@ -147,7 +147,7 @@ def attempt(task: dict[str, Any], home: Path, site: str, settings: dict[str, Any
             right, answer, tools = False, f"Error: {error}", []
         times = time.monotonic() - started, processor_seconds() - cpu_started
     entries = map(json.loads, trace.read_bytes().splitlines())
-    replies = [entry["reply"] for entry in entries if "reply" in entry]
+    replies = [entry["reply"] for entry in entries if "reply" in entry and not entry["reply"]["odds"]]  # no verdicts
     return Outcome(
         task["question"], task["kind"], right, answer, tools, len(replies), sum(map(is_valid, replies)), *times
     )
