@@ -70,9 +70,9 @@ def test_kill_9_loses_no_acknowledged_write(home):
 def test_threads_embed_each_passage_once(memory, monkeypatch):
     embedder, embedded = memory.vector_store.embedder, []
 
-    def embed(texts, real=embedder.embed):
+    def embed(texts, real=embedder.embed, **options):
         embedded.extend(texts)
-        return real(texts)
+        return real(texts, **options)
 
     monkeypatch.setattr(embedder, "embed", embed)
     with ThreadPoolExecutor(16) as pool:
