@@ -2,8 +2,8 @@
 
 DATA holds claims/trials.jsonl, whose lines name a `paper` in trials/papers/, and claims/scifact.jsonl, whose lines have
 a `title` and an `abstract`. Each has `claim` and `supported`. The judge is the one that is set. The prompt was tuned on
-every third paper, and those are left out. Results are added to WORK/results.jsonl, so a run resumes. Exits with 1 if a
-target is missed.
+every third paper, and those are left out. The thresholds were also set on the first 48 claims that remain. Results are
+added to WORK/results.jsonl, so a run resumes. Exits with 1 if a target is missed.
 """
 
 import argparse
