@@ -16,9 +16,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memoranda import Assistant, Memory
-from memoranda.assistant.frontends import mcp_server
 from memoranda.assistant.frontends.hosting.chats import Chats
 from memoranda.assistant.frontends.hosting.jobs import Jobs
+from memoranda.assistant.frontends.mcp.server import mcp_server
 from memoranda.assistant.research.stored import reports
 from support.pdf import make_pdf
 from support.researcher import add_trial
@@ -160,7 +160,7 @@ def in_process(home, model, monkeypatch):
     chats = Chats(jobs)
 
     async def connected(talk):
-        async with Client(mcp_server.mcp_server(memory, chats)) as client:
+        async with Client(mcp_server(memory, chats)) as client:
             await talk(client)
 
     with Memory(home, **model.settings) as memory:
@@ -231,7 +231,7 @@ def test_a_long_session_comes_whole_in_parts(in_process, tmp_path):
 
 
 def test_progress_is_reported_while_the_model_is_silent(in_process, model, monkeypatch):
-    monkeypatch.setattr(mcp_server, "PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr("memoranda.assistant.frontends.mcp.calls.PROGRESS_SECONDS", 0.01)
     model.answering.clear()
     reports = []
 
@@ -282,7 +282,7 @@ def test_stored_tables_and_reports_are_opened_revised_and_checked(memory, tmp_pa
     monkeypatch.setattr("memoranda.assistant.frontends.hosting.chats.Assistant", partial(Assistant, model=review.model))
 
     async def talk():
-        async with Client(mcp_server.mcp_server(memory, chats)) as client:
+        async with Client(mcp_server(memory, chats)) as client:
             assert table.id in await text_of(client, "tables") and report.id in await text_of(client, "reports")
             opened = await text_of(client, "tables", id=table.id, save_as="table.csv")
             assert "sample size: 120." in opened and "table.csv" in opened

@@ -24,7 +24,7 @@ def serve(
 
 def mcp(model: options.ModelName = None, project: options.Project = None) -> None:
     """Share memory with other assistants, over stdio."""
-    from memoranda.assistant.frontends.mcp_server import serve_mcp
+    from memoranda.assistant.frontends.mcp.server import serve_mcp
 
     with options.open_memory(project, model=model) as memory:
         serve_mcp(memory)
