@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memoranda.assistant.frontends.cli import options
+from memoranda.assistant.frontends.cli.commands.library_views import show_entry, show_note, show_outline, show_row
 from memoranda.assistant.frontends.cli.console.stdin import insist
 from memoranda.assistant.frontends.cli.console.terminal import note, one_line, out, safe
 from memoranda.assistant.frontends.cli.console.views import count
@@ -17,12 +18,8 @@ from memoranda.errors import InputError
 from memoranda.text.clean import shortened
 
 if TYPE_CHECKING:
-    from memoranda.memory.library.annotations.stored import Annotation
-    from memoranda.memory.library.entry import LibraryEntry, Reading
+    from memoranda.memory.library.entry import LibraryEntry
     from memoranda.memory.memory import Memory
-
-_KEY_WIDTH = 28
-_ORIGINS = {"file": "from its file", "reference": "from a reference file", "zotero": "from Zotero"}
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help='A document\'s key, or its label, such as "Soler 2014".')]
 Query = Annotated[
@@ -62,14 +59,6 @@ def list_(
         show_row(entry, width)
 
 
-def show_row(entry: "LibraryEntry", key_width: int, lead: str = "") -> None:
-    key = f"{lead}{entry.key:{min(key_width, _KEY_WIDTH)}}  "
-    about = [_size(entry), *(f"#{tag}" for tag in entry.tags)]
-    label = f"{entry.label}  " if entry.authors else ""
-    title = f"{entry.title} ({entry.year})" if entry.year and not entry.authors else entry.title
-    out.row((key, "cyan"), (label, "bold"), title, ("  " + " ".join(about).strip(), "dim"))
-
-
 @app.command()
 def show(
     key: Key,
@@ -89,8 +78,8 @@ def show(
     if as_json:
         out.json(vars(reading.entry) | {"outline": reading.outline, "text": reading.pages, "annotations": notes})
     elif pages is None:
-        _show_entry(reading.entry)
-        _show_outline(reading)
+        show_entry(reading.entry)
+        show_outline(reading)
         if notes:
             note(f"`library notes {reading.entry.key}` shows your {count(len(notes), 'note')}.")
     else:
@@ -143,7 +132,7 @@ def edit(
         raise typer.BadParameter("Name something to change, such as --year 2021")
     with options.open_memory(project) as memory:
         entry = memory.documents.edit(key, add_tags=tag or (), remove_tags=untag or (), **fields)
-    (out.json if as_json else _show_entry)(entry)
+    (out.json if as_json else show_entry)(entry)
 
 
 @app.command("note")
@@ -163,7 +152,7 @@ def note_(
     """
     with options.open_memory(project) as memory:
         added = memory.annotate(key, text, passage=passage, page=page)
-    (out.json if as_json else _show_note)(added)
+    (out.json if as_json else show_note)(added)
 
 
 @app.command("notes")
@@ -183,24 +172,7 @@ def notes_(
     if not notes:
         note("There are no highlights or notes. `library note` adds one.")
     for each in notes:
-        _show_note(each)
-
-
-def _show_note(shown: "Annotation") -> None:
-    from memoranda.documents.reference import cite
-
-    about = [
-        "" if shown.author == "user" else shown.author,
-        _ORIGINS.get(shown.origin, ""),
-        shown.id,
-    ]
-    out.text(
-        (one_line(cite(shown.label, shown.page)), "cyan"), ("  " + one_line(" · ".join(filter(None, about))), "dim")
-    )
-    if shown.passage:
-        out.text((f"“{one_line(shown.passage)}”", "italic"), lead="  ")
-    if shown.text:
-        out.text(shown.text, lead="  ")
+        show_note(each)
 
 
 @app.command()
@@ -274,38 +246,3 @@ def _chosen(memory: "Memory", query: Sequence[str] | None, within: Sequence[str]
     entries = memory.library(" ".join(query or ()))
     keys = {entry.key for entry in memory.documents.select(within)} if within else None
     return [entry for entry in entries if keys is None or entry.key in keys]
-
-
-def _size(entry: "LibraryEntry") -> str:
-    return count(entry.pages, "page") if entry.pages else "" if entry.has_text else "no text"
-
-
-def _show_entry(entry: "LibraryEntry") -> None:
-    out.text((one_line(entry.title), "bold"))
-    rows = {
-        "Key": entry.key,
-        "Authors": "; ".join(map(str, entry.authors)) or "unknown",
-        "Year": entry.year or "unknown",
-        "Venue": entry.venue,
-        "DOI": entry.doi,
-        "arXiv": entry.arxiv,
-        "URL": entry.url,
-        "Tags": ", ".join(entry.tags),
-        "Text": _size(entry),
-        "Path": entry.path,
-        "Session": entry.session,
-        "Abstract": entry.abstract,
-    }
-    for label, value in rows.items():
-        if value:
-            out.text(one_line(str(value)), lead=(f"  {label:10}", "dim"))
-
-
-def _show_outline(reading: "Reading") -> None:
-    if reading.outline:
-        out.text()
-    for heading in reading.outline:
-        place = f"  {'p.' if reading.paged else '§'} {heading.page}"
-        out.row("  " * min(heading.level, 6), one_line(heading.title), (place, "dim"))
-    if reading.entry.has_text:
-        note(f"--pages 1-{reading.last} prints the text." if reading.last > 1 else "--pages 1 prints the text.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from memoranda.assistant.frontends.cli.commands.library import show_row
+from memoranda.assistant.frontends.cli.commands.library_views import show_row
 from memoranda.assistant.frontends.cli.console.terminal import one_line, out
 from memoranda.assistant.frontends.cli.console.views import count, when
 from memoranda.memory.types import Receipt
