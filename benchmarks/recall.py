@@ -14,8 +14,8 @@ from sets import conversations, verdict
 
 from memoranda import Memory
 from memoranda.memory.recall import rank, search
-from memoranda.memory.recall.topic import Topic
-from memoranda.memory.time_phrases.reading import Reading
+from memoranda.memory.recall.topic import QueryTopic
+from memoranda.memory.time_phrases.reading import TimeReading
 from memoranda.memory.types import Hit
 
 TARGETS = {"locomo": 93, "beam": 87, "languages": 95, "when": 96.5}
@@ -69,8 +69,8 @@ def without(signals: list[str], folder: Path, stores: Path, most_hits: int | Non
 def meaning_alone(folder: Path, stores: Path) -> float:
     """A plain vector search: the whole question is embedded, and no time or name is read from it."""
     with (
-        patch.object(search, "read_time", lambda question, now: Reading(question, "")),
-        patch.object(search, "read_topic", lambda text, speakers: Topic(text)),
+        patch.object(search, "read_time", lambda question, now: TimeReading(question, "")),
+        patch.object(search, "read_topic", lambda text, speakers: QueryTopic(text)),
     ):
         return without(SIGNALS[1:], folder, stores, 30 if folder.name == "when" else None)
 

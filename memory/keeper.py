@@ -10,7 +10,7 @@ from memoranda.memory.types import Held, Turn
 
 
 @dataclass(frozen=True)
-class Cut:
+class Excision:
     """A document's turn that loses the sentences or rows which hold some text."""
 
     turn: Turn  # as it will be. With no text left, it is among the turns that go
@@ -25,7 +25,7 @@ class Going:
     sessions: Collection[str]  # those that lose every turn
     holds: Callable[[str], bool]  # whether a text holds what is forgotten
     matching: bool  # the user gave the text itself; otherwise `holds` looks for copies of the turns
-    cut: Mapping[str, Cut] = field(default_factory=dict)  # by the turn's id
+    cut: Mapping[str, Excision] = field(default_factory=dict)  # by the turn's id
     losing: Collection[str] = ()  # the sessions that lose any text
     phrase: tuple[str, bool] | None = None  # what the user gave, and whether only as whole words
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memoranda.assistant.research.manuscript import Manuscript
 from memoranda.assistant.research.references import Works
-from memoranda.assistant.research.sentences import Sentence, parts_of, plain_text, sentences_in
+from memoranda.assistant.research.sentences import ReportSentence, parts_of, plain_text, sentences_in
 from memoranda.assistant.writers.blocks import Block, Line
 from memoranda.assistant.writers.markdown import as_markdown
 from memoranda.evidence.citation import Citation
@@ -45,7 +45,7 @@ def with_claims(manuscript: Manuscript, rulings: Mapping[str, Claim]) -> Manuscr
     return replace(manuscript, claims=claims, sentences=keys, flags=flags or ([] if rulings else manuscript.flags))
 
 
-def ruled(manuscript: Manuscript, rulings: Mapping[str, Claim]) -> Iterator[tuple[Sentence, Claim]]:
+def ruled(manuscript: Manuscript, rulings: Mapping[str, Claim]) -> Iterator[tuple[ReportSentence, Claim]]:
     sentences = (each for block in manuscript.blocks for each in sentences_in(block, manuscript.sources))
     return ((each, rulings[each.key]) for each in sentences if each.key in rulings)
 

@@ -15,7 +15,7 @@ from memoranda.assistant.events import Event, Observed, Step, noting_warnings
 from memoranda.assistant.research.depth import Depth
 from memoranda.assistant.research.events import Advanced, State
 from memoranda.assistant.research.log import Log
-from memoranda.assistant.research.manuscript import Gathering, Search
+from memoranda.assistant.research.manuscript import Gathering, SearchMade
 from memoranda.assistant.research.outdated import corrections
 from memoranda.assistant.research.parallel import Ended, at_once
 from memoranda.assistant.research.planner import Guidance
@@ -131,9 +131,9 @@ class Inquiry:
 
     def _gathered(self, run: Run, query: str, steps: Sequence[Step]) -> Gathering:
         today, papers = self.setup.asker.day(self.setup.now or datetime.now(UTC)), run.memories.papers
-        searches = [Search("recall", query, today)] if self.setup.conversation.memory else []
+        searches = [SearchMade("recall", query, today)] if self.setup.conversation.memory else []
         searched = (step for step in steps if step.ok and step.name in _SEARCHES)
-        searches += (Search(step.name, str(step.args.get(_SEARCHES[step.name], "")), today) for step in searched)
+        searches += (SearchMade(step.name, str(step.args.get(_SEARCHES[step.name], "")), today) for step in searched)
         hits = (hit for hit in run.memories.hits if hit.role in ("document", "web"))
         read = {_name(hit.session if hit.key else hit.url or hit.session) for hit in hits}
         found = set(read)

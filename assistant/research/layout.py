@@ -23,7 +23,7 @@ _PLACES = {"search_web": "the web", "search_papers": "scholarly indexes"}
 _QUERY_CHARACTERS = 200
 
 
-class Layout:
+class ReportLayout:
     def __init__(self, manuscript: Manuscript, style: Style) -> None:
         self._manuscript, self.works = manuscript, Works(manuscript)
         self.described: dict[int, Reference] = {

@@ -8,7 +8,7 @@ from memoranda.evidence.claim import Claim
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchMade:
     tool: str  # such as "search_papers", or "recall" for memory and the library
     query: str
     date: str  # 2026-03-02
@@ -18,7 +18,7 @@ class Search:
 class Gathering:
     """How the evidence was gathered, over all versions. Works are only counted, so each is named by a hash."""
 
-    searches: list[Search] = field(default_factory=list)
+    searches: list[SearchMade] = field(default_factory=list)
     found: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)  # in whole or in part
     scope: int = 0  # how many of the library's documents it was kept to, if it was

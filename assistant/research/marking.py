@@ -8,7 +8,7 @@ from memoranda.assistant.events import Event
 from memoranda.assistant.judging.judge import Judge
 from memoranda.assistant.research.evidence import NO_QUOTE, Evidence
 from memoranda.assistant.research.manuscript import Manuscript
-from memoranda.assistant.research.sentences import CODE, Sentence, edited, sentences_in, with_marks
+from memoranda.assistant.research.sentences import CODE, ReportSentence, edited, sentences_in, with_marks
 from memoranda.assistant.writers.blocks import Block, Line, Span
 from memoranda.evidence.check.claims import Known, check, strange_numbers
 from memoranda.evidence.check.factual import states_a_fact
@@ -51,7 +51,7 @@ class Marking:
                 marks += [(sentence, FROM_A_FIGURE)] * claim.from_a_figure + [(sentence, claim.status)] * claim.failed
         return with_marks(block, marks)
 
-    def _checked(self, sentence: Sentence, known: Known, must_cite: bool) -> Claim | None:
+    def _checked(self, sentence: ReportSentence, known: Known, must_cite: bool) -> Claim | None:
         """None if it has nothing for a judge, and no fault."""
         found = sentence.claim
         lent = [each for each in self._all if each.verified] if sentence.is_label else []

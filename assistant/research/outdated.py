@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from memoranda.assistant.research.manuscript import Manuscript
-from memoranda.assistant.research.sentences import Sentence, parts_of, sentences_in, with_marks
+from memoranda.assistant.research.sentences import ReportSentence, parts_of, sentences_in, with_marks
 from memoranda.assistant.writers.blocks import Block, Span
 from memoranda.memory.library.entry import LibraryEntry
 from memoranda.memory.memory import Memory
@@ -18,7 +18,7 @@ _QUANTITY = re.compile(r"(?<![\w.])\d[\d.,·]*(?: ?[^\s\d(),;±–-]+)?")  # a n
 
 
 @dataclass(frozen=True)
-class Correction:
+class CorrectedWork:
     entry: LibraryEntry
     cell: CellHistory
 
@@ -35,7 +35,7 @@ class Correction:
     def said(self) -> str:
         return f"{self.subject} was corrected to {self.value}" if self.value else f"{self.subject} was withdrawn"
 
-    def outdates(self, sentence: Sentence, shown: Collection[str]) -> bool:
+    def outdates(self, sentence: ReportSentence, shown: Collection[str]) -> bool:
         """`shown` has the turns that the report's writer was given."""
         claim, text, now = sentence.claim, sentence.text, self.value
         turns = {source.turn for source in claim.sources}
@@ -52,15 +52,15 @@ class Correction:
         return any(gives_old_value(text, old, now or "") for old in olds)
 
 
-def corrections(memory: Memory | None) -> list[Correction]:
+def corrections(memory: Memory | None) -> list[CorrectedWork]:
     if memory is None:
         return []
     with memory.record.read() as tx:
         cells = [(work, cell) for work, cell in CellBook(tx) if cell.correction or cell.removed]
-    return [Correction(entry, cell) for work, cell in cells if (entry := memory.documents.of_session(work))]
+    return [CorrectedWork(entry, cell) for work, cell in cells if (entry := memory.documents.of_session(work))]
 
 
-def with_outdated(manuscript: Manuscript, known: Sequence[Correction], shown: Collection[str] = ()) -> Manuscript:
+def with_outdated(manuscript: Manuscript, known: Sequence[CorrectedWork], shown: Collection[str] = ()) -> Manuscript:
     """With a mark on each such sentence, and a note under the title that names their sections."""
     blocks: list[Block] = []
     places: list[tuple[str, str]] = []

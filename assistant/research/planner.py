@@ -14,7 +14,7 @@ from memoranda.assistant.models.protocol import Message, Request
 from memoranda.assistant.research.depth import Depth
 from memoranda.assistant.research.draft import ReportDraft, RevisionDraft, RevisionPlan, draft_fields, revision_fields
 from memoranda.assistant.research.evidence import Earlier, Evidence, Finding, Quote
-from memoranda.assistant.research.outdated import Correction
+from memoranda.assistant.research.outdated import CorrectedWork
 from memoranda.assistant.research.sentences import Part, as_source
 from memoranda.assistant.run.setup import Setup
 from memoranda.assistant.run.spending import Spending
@@ -58,7 +58,7 @@ class Guidance:
     """What a writer must heed beside the evidence."""
 
     notes: Sequence[Hit] = ()  # the user's own words
-    corrections: Sequence[Correction] = ()
+    corrections: Sequence[CorrectedWork] = ()
     doubts: Sequence[str] = ()  # on the version that is revised
     failed: Sequence[str] = ()  # for a second try: each sentence of the first that failed, with the reason
 

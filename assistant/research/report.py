@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
-from memoranda.assistant.research.layout import Layout
+from memoranda.assistant.research.layout import ReportLayout
 from memoranda.assistant.research.manuscript import Manuscript
 from memoranda.assistant.research.references import Cited, Works
 from memoranda.assistant.writers.blocks import Block
@@ -28,12 +28,12 @@ class Report(Manuscript):
     def markdown(self) -> str:
         """With no style, each citation's number is the marker of its sources, and doubts stand in the text."""
         if self.style is None or style_named(self.style) == NUMBERED:
-            return as_markdown(Layout(self, NUMBERED).as_answer())
+            return as_markdown(ReportLayout(self, NUMBERED).as_answer())
         return as_markdown(self._blocks())
 
     def shown(self) -> str:
         """Numbered Markdown for a front end that shows the verdicts and quotes in its own way."""
-        return as_markdown(Layout(self, NUMBERED).as_answer(bare=True))
+        return as_markdown(ReportLayout(self, NUMBERED).as_answer(bare=True))
 
     def html(self) -> str:
         """One page, which needs no other file."""
@@ -84,11 +84,11 @@ class Report(Manuscript):
     def _blocks(self) -> list[Block]:
         return self._laid_out()[1]
 
-    def _laid_out(self) -> tuple[Layout, list[Block]]:
+    def _laid_out(self) -> tuple[ReportLayout, list[Block]]:
         from memoranda.assistant.writers.citing.processor import blaming
 
         with blaming(style := style_named(self.style)):
-            layout = Layout(self, style)
+            layout = ReportLayout(self, style)
             return layout, layout.to_hand_in()
 
     def _latex(self, bib: str) -> tuple[str, str]:

@@ -16,7 +16,7 @@ Edit = tuple[int, int, Line]  # a stretch of a line's text, and what takes its p
 
 
 @dataclass(frozen=True)
-class Sentence:
+class ReportSentence:
     """Or a table's cell, or a heading."""
 
     claim: Claim  # its markers are the numbers of its quotes, from 1. A cell with none has those of its row
@@ -56,17 +56,17 @@ def parts_of(blocks: Sequence[Block]) -> list[Part]:
     return parts
 
 
-def sentences_in(block: Block, sources: Sequence[Citation]) -> Iterator[Sentence]:
+def sentences_in(block: Block, sources: Sequence[Citation]) -> Iterator[ReportSentence]:
     if block.kind == "code":
         return
     numbered = [replace(source, marker=str(number)) for number, source in enumerate(sources, 1)]
     lines = [with_markers(line) for line in block.lines]
     found = [claims_in(_to_read(line), numbered) for line in lines]
 
-    def sentences(at: int, is_label: bool, lent: Sequence[Citation] = (), about: str = "") -> Iterator[Sentence]:
+    def sentences(at: int, is_label: bool, lent: Sequence[Citation] = (), about: str = "") -> Iterator[ReportSentence]:
         for claim in found[at]:
             spans = [span for span in between(lines[at], claim.start, claim.stop) if span.style != "flag"]
-            yield Sentence(replace(claim, sources=claim.sources or lent, about=about), spans, at, is_label)
+            yield ReportSentence(replace(claim, sources=claim.sources or lent, about=about), spans, at, is_label)
 
     yield from sentences(0, block.kind in ("title", "heading", "table"))
     first = 1
@@ -80,7 +80,7 @@ def sentences_in(block: Block, sources: Sequence[Citation]) -> Iterator[Sentence
         first += len(row)
 
 
-def with_marks(block: Block, marks: Iterable[tuple[Sentence, str]]) -> Block:
+def with_marks(block: Block, marks: Iterable[tuple[ReportSentence, str]]) -> Block:
     """Each mark after its sentence."""
     edits: dict[int, list[Edit]] = {}
     for sentence, mark in marks:

@@ -13,7 +13,7 @@ from memoranda.assistant.research.assembly import renumbered, with_claims
 from memoranda.assistant.research.changes import Change, changes
 from memoranda.assistant.research.evidence import Earlier, origins_of
 from memoranda.assistant.research.manuscript import Manuscript
-from memoranda.assistant.research.outdated import Correction, corrections, with_outdated
+from memoranda.assistant.research.outdated import CorrectedWork, corrections, with_outdated
 from memoranda.assistant.research.report import Report, check_style, report_of
 from memoranda.assistant.research.sentences import as_source
 from memoranda.assistant.writers.blocks import block
@@ -147,7 +147,7 @@ def rulings_of(manuscript: Manuscript) -> dict[str, Claim]:
     return dict(zip(manuscript.sentences, manuscript.claims, strict=True))
 
 
-def _as_of_today(version: Version, known: Sequence[Correction]) -> Manuscript:
+def _as_of_today(version: Version, known: Sequence[CorrectedWork]) -> Manuscript:
     return with_outdated(manuscript_of(version), known, version.turn.checked.get("uses", ()))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memoranda.assistant.research.evidence import Finding
-from memoranda.assistant.research.outdated import Correction
+from memoranda.assistant.research.outdated import CorrectedWork
 from memoranda.evidence.check.claims import Known, check
 from memoranda.evidence.check.quotes import CitedText
 from memoranda.evidence.citation import Citation, standing
@@ -29,7 +29,7 @@ class _Cell(NamedTuple):
 
 
 def tabulated(
-    memory: Memory | None, entries: Sequence[LibraryEntry], corrected: Sequence[Correction], context_tokens: int
+    memory: Memory | None, entries: Sequence[LibraryEntry], corrected: Sequence[CorrectedWork], context_tokens: int
 ) -> tuple[list[Finding], list[str]]:
     """One finding, or none, from the corrections and the latest cells that still hold; and their turns' ids."""
     if memory is None or not entries:
@@ -64,7 +64,7 @@ def _answered(memory: Memory, entries: Sequence[LibraryEntry]) -> list[_Cell]:
     return [cell for _, cell in sorted(cells, key=lambda pair: pair[0].at.timestamp() if pair[0].at else 0)]
 
 
-def _set(correction: Correction) -> Iterator[_Cell]:
+def _set(correction: CorrectedWork) -> Iterator[_Cell]:
     """It cites the paper where that cell's quote has its figures, and else the user's own note."""
     if not (fact := correction.cell.correction) or not (value := correction.value) or value == "not stated":
         return

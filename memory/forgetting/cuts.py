@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memoranda.memory.forgetting.matching import Needle
-from memoranda.memory.keeper import Cut
+from memoranda.memory.keeper import Excision
 from memoranda.memory.library.forgotten.units import Span, runs_on, units, without
 from memoranda.memory.types import Turn
 
@@ -17,7 +17,7 @@ class _Unit(NamedTuple):
     text: str
 
 
-def cuts_of(turns: Sequence[Turn], holds: Needle) -> dict[str, Cut]:
+def cuts_of(turns: Sequence[Turn], holds: Needle) -> dict[str, Excision]:
     """`turns` are those of one document, in order. The text may run on from one to the next."""
     texts, gone = [turn.text for turn in turns], [list[str]() for _ in turns]
     # What is left may close up into a new match.
@@ -27,7 +27,7 @@ def cuts_of(turns: Sequence[Turn], holds: Needle) -> dict[str, Cut]:
             texts[part] = without(texts[part], [unit.span for unit in found if unit.part == part])
     named = {heading for heading in {turn.heading for turn in turns} if heading and holds(heading)}
     return {
-        turn.id: Cut(replace(turn, text=text, heading="" if turn.heading in named else turn.heading), lost)
+        turn.id: Excision(replace(turn, text=text, heading="" if turn.heading in named else turn.heading), lost)
         for turn, text, lost in zip(turns, texts, gone, strict=True)
         if lost or turn.heading in named
     }

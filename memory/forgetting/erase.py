@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memoranda.errors import InputError
 from memoranda.memory.forgetting.matching import Needle
-from memoranda.memory.forgetting.plan import Plan, plan_id, plan_matching, plan_session
+from memoranda.memory.forgetting.plan import ForgettingPlan, plan_id, plan_matching, plan_session
 from memoranda.memory.forgetting.preview import Preview
 from memoranda.memory.forgetting.redact import GONE, speaker_id, stand_in
 from memoranda.memory.keeper import Going, Keeper
@@ -56,7 +56,7 @@ def forget(
 class _Chosen:
     """As much of a plan as the user agreed to."""
 
-    def __init__(self, tx: Transaction, plan: Plan, agreed: set[str] | None) -> None:
+    def __init__(self, tx: Transaction, plan: ForgettingPlan, agreed: set[str] | None) -> None:
         self._tx = tx
         self._plan = plan = plan if agreed is None else plan.only(agreed)
         cut = {name: each.turn for name, each in plan.cuts.items() if name not in plan.turns}

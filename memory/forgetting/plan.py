@@ -10,7 +10,7 @@ from memoranda.memory.forgetting.cuts import cuts_of
 from memoranda.memory.forgetting.matching import Needle
 from memoranda.memory.forgetting.pointers import Pointers
 from memoranda.memory.forgetting.redact import GONE, Holds, redacted, speaker_id, stand_in, without_pictures
-from memoranda.memory.keeper import Cut
+from memoranda.memory.keeper import Excision
 from memoranda.memory.library.annotations.keeper import going_with
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.reviews.holdings import later_versions, turns_of
@@ -24,12 +24,12 @@ _REPEATS = ("echo", "lookback")
 
 
 @dataclass
-class Plan:
+class ForgettingPlan:
     holds: Holds
     phrase: tuple[str, bool] | None = None  # as in `Going`
     turns: dict[str, Turn] = field(default_factory=dict)  # by id
     redacted: dict[str, Turn] = field(default_factory=dict)  # turns that stay, with the text taken out
-    cuts: dict[str, Cut] = field(default_factory=dict)  # documents' turns that lose sentences
+    cuts: dict[str, Excision] = field(default_factory=dict)  # documents' turns that lose sentences
     speakers: dict[str, list[Turn]] = field(default_factory=dict)  # names that hold the text, with their turns
     facts: set[str] = field(default_factory=set)  # beyond those of the turns
     summaries: set[str] = field(default_factory=set)  # sessions, beyond those of the turns
@@ -47,7 +47,7 @@ class Plan:
                 clean = without_pictures(self.redacted.get(turn.id, turn))
                 self.redacted |= {turn.id: clean} if clean != turn else {}
 
-    def only(self, ids: Collection[str]) -> "Plan":
+    def only(self, ids: Collection[str]) -> "ForgettingPlan":
         return replace(
             self,
             turns={name: turn for name, turn in self.turns.items() if name in ids},
@@ -60,8 +60,8 @@ class Plan:
         )
 
 
-def plan_matching(tx: Transaction, holds: Needle) -> Plan:
-    plan, named, shown = Plan(holds, (holds.text, holds.whole_words)), set(), set()
+def plan_matching(tx: Transaction, holds: Needle) -> ForgettingPlan:
+    plan, named, shown = ForgettingPlan(holds, (holds.text, holds.whole_words)), set(), set()
     documents = set()
     for session in tx.sessions.all():
         if holds(session.title) or holds(session.summary):
@@ -93,7 +93,7 @@ def plan_matching(tx: Transaction, holds: Needle) -> Plan:
     return plan
 
 
-def plan_id(tx: Transaction, name: str) -> Plan:
+def plan_id(tx: Transaction, name: str) -> ForgettingPlan:
     """A turn, table or report; or a fact with every turn that states it, which recall would otherwise still find."""
     if whole := turns_of(tx, name):
         return _with_copies(tx, whole)
@@ -110,7 +110,7 @@ def plan_id(tx: Transaction, name: str) -> Plan:
     return _with_copies(tx, [turn for turn in originals if turn.said_by == fact.said_by or turn.id == fact.turn])
 
 
-def plan_session(tx: Transaction, session: str) -> Plan:
+def plan_session(tx: Transaction, session: str) -> ForgettingPlan:
     """A session, the sources that no other session read, and a document's other versions."""
     said = tx.turns.of(session) or unknown("session", session, tx.project)
     read = {source for turn in said for source in turn.checked.get("read", [])}
@@ -121,7 +121,7 @@ def plan_session(tx: Transaction, session: str) -> Plan:
     return _with_copies(tx, said + pages + later_versions(tx, said), tx.turns.former(session))
 
 
-def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str] = ()) -> Plan:
+def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str] = ()) -> ForgettingPlan:
     """Add the answers that cite or repeat the originals. What the user said elsewhere stays.
 
     An answer that was shown an original needs to share little with it. Any other later answer may have had it from the
@@ -129,7 +129,7 @@ def _with_copies(tx: Transaction, originals: list[Turn], former: Collection[str]
     """
     originals = [*originals, *going_with(tx, originals)]
     loose, strict = _copy_tests(tx, originals, former)
-    plan = Plan(loose, turns={turn.id: turn for turn in originals})
+    plan = ForgettingPlan(loose, turns={turn.id: turn for turn in originals})
     sessions = {turn.session for turn in originals}
     versions, pointers = _versions(tx, sessions), Pointers(tx, originals, former)
 
@@ -191,7 +191,7 @@ def _copy_tests(tx: Transaction, originals: list[Turn], former: Collection[str])
 
 
 def _suspects(
-    tx: Transaction, plan: Plan, versions: set[str], loose: Copies, strict: Copies
+    tx: Transaction, plan: ForgettingPlan, versions: set[str], loose: Copies, strict: Copies
 ) -> list[tuple[Turn, Copies]]:
     """The turns that may hold a copy, each with the test for it unless it turns out to have been shown one."""
     times = [turn.at for turn in plan.turns.values()]

@@ -15,8 +15,8 @@ from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.order import ordered
 from memoranda.memory.recall.passage_table import Mask, Places, Scores, best
 from memoranda.memory.recall.query import Query
-from memoranda.memory.recall.topic import Topic, asks_across_documents, asks_for_many
-from memoranda.memory.time_phrases.reading import Reading
+from memoranda.memory.recall.topic import QueryTopic, asks_across_documents, asks_for_many
+from memoranda.memory.time_phrases.reading import TimeReading
 from memoranda.memory.types import Hit, Hits
 from memoranda.text.tokens import clip_tokens, count_tokens
 from memoranda.text.words import QUOTED, folded, word_spans, words
@@ -34,8 +34,8 @@ _CHARACTERS_A_TOKEN = 4.6  # a little more than English has
 @dataclass(frozen=True)
 class TopicSearch:
     query: Query
-    reading: Reading
-    topic: Topic
+    reading: TimeReading
+    topic: QueryTopic
     keywords: KeywordSearch
     meaning: Meaning
 

@@ -10,7 +10,7 @@ from memoranda.memory.recall.keywords import Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
 from memoranda.memory.recall.rank import Ranking
-from memoranda.memory.recall.topic import Topic
+from memoranda.memory.recall.topic import QueryTopic
 
 _MOST_READ, _MOST_ASKED_FOR = 3, 12  # documents
 _WITHIN_REACH = 3.0  # points below the best document
@@ -36,7 +36,7 @@ def leading_documents(catalog: Catalog, first: Ranking, asked_for: tuple[int, ..
 
 @dataclass(frozen=True)
 class CloseReading:
-    topic: Topic
+    topic: QueryTopic
     matches: Matches
     meaning: Meaning
 

@@ -7,7 +7,7 @@ from dateutil.relativedelta import relativedelta
 
 from memoranda.memory.recall.passage_table import Catalog, Mask
 from memoranda.memory.record.record import Transaction
-from memoranda.memory.time_phrases.reading import Reading
+from memoranda.memory.time_phrases.reading import TimeReading
 
 
 def between(catalog: Catalog, since: datetime | None, until: datetime | None) -> Mask:
@@ -27,7 +27,7 @@ def numbered_sessions(tx: Transaction, numbers: tuple[int, int], now: datetime, 
     return [key for key, _ in order[max(first, 0) : max(last + 1, 0)]]
 
 
-def boost(catalog: Catalog, reading: Reading) -> np.ndarray:
+def boost(catalog: Catalog, reading: TimeReading) -> np.ndarray:
     """1 within the period, and fading over the weeks after it, since people report events afterwards."""
     time = catalog.times
     weight = np.zeros(len(catalog), dtype=np.float32)
@@ -46,7 +46,7 @@ def boost(catalog: Catalog, reading: Reading) -> np.ndarray:
     return weight
 
 
-def describe(reading: Reading) -> str | None:
+def describe(reading: TimeReading) -> str | None:
     if reading.sessions:
         first, last = (_session_name(number) for number in reading.sessions)
         period = first if first == last else f"{first} to {last}"

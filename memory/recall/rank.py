@@ -8,12 +8,12 @@ from memoranda.memory.recall.keywords import Matches
 from memoranda.memory.recall.meaning import Meaning
 from memoranda.memory.recall.passage_table import Catalog, Mask, Places, Scores
 from memoranda.memory.recall.relevance import SURE_SHARE, Likeness
-from memoranda.memory.recall.topic import Topic
+from memoranda.memory.recall.topic import QueryTopic
 from memoranda.memory.vectors.embedder import Vectors
 
 
 @dataclass(frozen=True)
-class Weights:
+class RecallWeights:
     meaning: float = 1.0
     keywords: float = 3.5
     coverage: float = 3.0
@@ -27,7 +27,7 @@ class Weights:
     phrase: float = 4.0  # in quotation marks
 
 
-WEIGHTS = Weights()
+WEIGHTS = RecallWeights()
 
 _BEFORE, _AFTER = (0.3, 0.15), (0.3, 0.15)  # what a passage inherits from the two on each side, nearest first
 _ENOUGH = 30  # passages, to tell what is usual
@@ -50,7 +50,7 @@ class Ranking:
 def rank(
     catalog: Catalog,
     places: Places,
-    topic: Topic,
+    topic: QueryTopic,
     matches: Matches,
     meaning: Meaning,
     dated: Scores | None,
@@ -120,7 +120,7 @@ def _among(places: Places, wanted: Places) -> Places:
     return np.where(np.append(places, -1)[found] == wanted, found, len(places))
 
 
-def _asked_about(catalog: Catalog, topic: Topic, rows: np.ndarray, user: str | None) -> Scores:
+def _asked_about(catalog: Catalog, topic: QueryTopic, rows: np.ndarray, user: str | None) -> Scores:
     if topic.speakers:
         return np.isin(rows["speaker"], [catalog.speakers.get(name, -1) for name in topic.speakers]).astype(np.float32)
     in_role = {"user": rows["by_user"], "assistant": ~rows["by_user"], "either": True, None: False}[topic.role]

@@ -17,7 +17,7 @@ from memoranda.memory.recall.own_words import fitting, own_words, with_notes
 from memoranda.memory.recall.passage_table import Catalog, Mask
 from memoranda.memory.recall.query import Query as Query
 from memoranda.memory.recall.topic import (
-    Topic,
+    QueryTopic,
     about_documents,
     asks_across_documents,
     read_topic,
@@ -27,7 +27,7 @@ from memoranda.memory.recall.topic import (
 from memoranda.memory.recall.whole_period import look_back
 from memoranda.memory.record.record import Record, Transaction
 from memoranda.memory.time_phrases import read_time
-from memoranda.memory.time_phrases.reading import Reading
+from memoranda.memory.time_phrases.reading import TimeReading
 from memoranda.memory.types import Hit, Hits
 from memoranda.memory.vectors.vector_store import VectorStore
 from memoranda.text.tokens import count_tokens
@@ -121,7 +121,7 @@ class Recaller:
 
 
 def _all_notes(
-    tx: Transaction, catalog: Catalog, query: Query, reading: Reading, topic: Topic, documents: list[Listing]
+    tx: Transaction, catalog: Catalog, query: Query, reading: TimeReading, topic: QueryTopic, documents: list[Listing]
 ) -> list[Hit]:
     """As many as fit of those on the documents and from the period that the query names."""
     among = np.ones(len(catalog), np.bool_)
@@ -136,7 +136,7 @@ def _all_notes(
     return within_budget((loaded[key] for key in keys if key in loaded), query.budget)
 
 
-def _under_discussion(query: Query, topic: Topic, documents: list[Listing]) -> Topic:
+def _under_discussion(query: Query, topic: QueryTopic, documents: list[Listing]) -> QueryTopic:
     """For a query that names no document, but may point to some: "its limitations?", "summarise these papers"."""
     in_view = [document for document in documents if document[1] in (query.about or ())]
     if not in_view and (query.within is not None or (query.about is None and len(documents) == 1)):
@@ -150,7 +150,7 @@ def _under_discussion(query: Query, topic: Topic, documents: list[Listing]) -> T
     return replace(topic, text=text, documents=tuple(document[0] for document in meant))
 
 
-def _by_example(topic: Topic, staple: Staple | None) -> Topic:
+def _by_example(topic: QueryTopic, staple: Staple | None) -> QueryTopic:
     """Where its words leave open what a question to given papers wants, its meaning may tell."""
     unclear = topic.wanted in ("", "method", "reason")
     # "What might bias its findings?" asks for no result.
@@ -159,15 +159,15 @@ def _by_example(topic: Topic, staple: Staple | None) -> Topic:
     return topic
 
 
-def _reading(query: Query, text: str) -> Reading:
+def _reading(query: Query, text: str) -> TimeReading:
     # In a question put to documents, a time is a part of the subject: "what was the yield in 2019?"
-    reading = read_time(text, query.now) if query.within is None else Reading(text)
+    reading = read_time(text, query.now) if query.within is None else TimeReading(text)
     if (query.since or query.until) and not reading.topic:  # explicit dates outrank the phrase
-        return Reading("", "the given range", looks_back=True, since=query.since, until=query.until)
+        return TimeReading("", "the given range", looks_back=True, since=query.since, until=query.until)
     return reading
 
 
-def _allowed(tx: Transaction, catalog: Catalog, query: Query, reading: Reading) -> Mask:
+def _allowed(tx: Transaction, catalog: Catalog, query: Query, reading: TimeReading) -> Mask:
     session = tx.sessions.find(query.current_session) if query.current_session else None
     current = session.key if session else None
     allowed = np.ones(len(catalog), dtype=np.bool_)

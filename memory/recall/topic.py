@@ -35,7 +35,7 @@ _TALKED = re.compile(
 
 
 @dataclass(frozen=True)
-class Topic:
+class QueryTopic:
     text: str
     speakers: tuple[str, ...] = ()
     role: str | None = None  # "user" after "I", "assistant" after "you said", "either" after "we discussed"
@@ -78,7 +78,7 @@ def without_names(query: str, named: list[Named]) -> str:
     return query
 
 
-def about_documents(topic: str, query: str, named: list[Named]) -> Topic | None:
+def about_documents(topic: str, query: str, named: list[Named]) -> QueryTopic | None:
     """Their names are taken out of the text. Left in, they find title pages and reference lists."""
     if not (named and topic):
         return None
@@ -88,10 +88,10 @@ def about_documents(topic: str, query: str, named: list[Named]) -> Topic | None:
     if FILLER.issuperset(content_words(topic)) or has_no_subject(topic):  # "what is Soler 2014 about?"
         topic = " ".join(dict.fromkeys(name.title for name in named))
     sessions = tuple(name.session for name in named)
-    return Topic(" ".join(topic.split()) or query, documents=sessions, names=" ".join(names))
+    return QueryTopic(" ".join(topic.split()) or query, documents=sessions, names=" ".join(names))
 
 
-def read_topic(query: str, speakers: Iterable[str]) -> Topic:
+def read_topic(query: str, speakers: Iterable[str]) -> QueryTopic:
     """A speaker's name is taken out of the text. Left in, it finds every greeting that uses it."""
     text, named = query, []
     for speaker in speakers:
@@ -102,14 +102,14 @@ def read_topic(query: str, speakers: Iterable[str]) -> Topic:
                 text = name.sub(" ", text)
                 named.append(speaker)
     if named:
-        return Topic(" ".join(text.split()) if content_words(text) else query, tuple(named))
+        return QueryTopic(" ".join(text.split()) if content_words(text) else query, tuple(named))
     if (frame := _OF_THE_LIBRARY.search(query)) and not FILLER.issuperset(content_words(query[frame.end() :])):
-        return Topic(query[frame.end() :])  # left in, "papers" finds the papers that are about papers
+        return QueryTopic(query[frame.end() :])  # left in, "papers" finds the papers that are about papers
     if _SECOND_PERSON.search(query):
-        return Topic(query, role="assistant")
+        return QueryTopic(query, role="assistant")
     if _FIRST_PERSON.search(query):
-        return Topic(query, role="user")
-    return Topic(query, role="either" if _TALKED.search(query) else None)
+        return QueryTopic(query, role="user")
+    return QueryTopic(query, role="either" if _TALKED.search(query) else None)
 
 
 def _name_pattern(speaker: str) -> re.Pattern[str]:

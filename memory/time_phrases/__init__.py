@@ -5,14 +5,14 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 
 from memoranda.errors import InputError
-from memoranda.memory.time_phrases.mentions import Mention, find_mentions
+from memoranda.memory.time_phrases.mentions import TimeMention, find_mentions
 from memoranda.memory.time_phrases.periods import Period, day_of
 from memoranda.memory.time_phrases.query import read_query
-from memoranda.memory.time_phrases.reading import Reading
+from memoranda.memory.time_phrases.reading import TimeReading
 from memoranda.memory.time_phrases.vocabulary import BARE, FILLER, SPELLINGS
 from memoranda.memory.time_phrases.words import Words
 
-__all__ = ["Reading", "is_lookback", "read_period", "read_time"]
+__all__ = ["TimeReading", "is_lookback", "read_period", "read_time"]
 
 _AROUND_A_PERIOD = BARE | {"between", "of"}
 # A turn past either limit says something, and most are, so they need no parsing.
@@ -23,7 +23,7 @@ _PLAINLY_PAST = re.compile(r"yesterday|last|past|ago|[昨前上去]", re.IGNOREC
 _ANY_MOMENT = datetime(2099, 12, 31, 23, tzinfo=UTC)
 
 
-def read_time(query: str, now: datetime) -> Reading:
+def read_time(query: str, now: datetime) -> TimeReading:
     """What time `query` names, and what else it asks. Days begin in the zone of `now`."""
     return read_query(query, now)[0]
 
@@ -60,7 +60,7 @@ def read_period(text: str, now: datetime) -> tuple[datetime, datetime]:
     if words.texts == ["now"]:
         return now, now
     match find_mentions(words, now):
-        case [Mention(start, end, period=Period() as period)] if _AROUND_A_PERIOD.issuperset(
+        case [TimeMention(start, end, period=Period() as period)] if _AROUND_A_PERIOD.issuperset(
             words.texts[:start] + words.texts[end:]
         ):
             if period.warning:

@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 
 from memoranda.memory.time_phrases.intent import TIME, read_intent
-from memoranda.memory.time_phrases.mentions import Mention
+from memoranda.memory.time_phrases.mentions import TimeMention
 from memoranda.memory.time_phrases.rules import Trust
-from memoranda.memory.time_phrases.vocabulary import FILLER, GRAMMAR, MONTHS, PUNCTUATION, WEEKDAYS, Word, word_set
+from memoranda.memory.time_phrases.vocabulary import FILLER, GRAMMAR, MONTHS, PUNCTUATION, WEEKDAYS, QueryWord, word_set
 from memoranda.memory.time_phrases.words import Words
 
 PREPOSITIONS = word_set("in on at during over throughout from between around by within toward towards near")
@@ -23,12 +23,12 @@ _MEDIA = word_set("song film movie book novel album show magazine called named t
 _REACH = 12  # words on each side of a phrase that can belong to its clause
 
 
-def choose(mentions: list[Mention], words: Words, now: datetime) -> Mention | None:
+def choose(mentions: list[TimeMention], words: Words, now: datetime) -> TimeMention | None:
     credible = [m for m in mentions if _is_credible(m, words) and not _is_small_talk(m, words, now)]
     if not credible and len(mentions) == 1 and _is_all_that_is_asked(mentions[0], words):
         return mentions[0]
 
-    def merit(mention: Mention) -> tuple[bool, ...]:
+    def merit(mention: TimeMention) -> tuple[bool, ...]:
         return (
             not is_in_topic(mention, words),
             not _ASKS.isdisjoint(_clause(mention, words)),
@@ -40,7 +40,7 @@ def choose(mentions: list[Mention], words: Words, now: datetime) -> Mention | No
     return max(credible, key=merit, default=None)
 
 
-def is_name(mention: Mention, words: Words) -> bool:
+def is_name(mention: TimeMention, words: Words) -> bool:
     """As in "USA Today", "the Sunday Times" and "the song Yesterday". Capitals tell, unless every word has one."""
     if words.translated or words.query.istitle() or words.query.isupper():
         return False
@@ -76,7 +76,7 @@ def _is_capital(words: Words, place: int) -> bool:
     return words.typed(place)[:1].isupper() and words.text(place) not in FILLER
 
 
-def is_in_topic(mention: Mention, words: Words) -> bool:
+def is_in_topic(mention: TimeMention, words: Words) -> bool:
     """As in "the March 3 deadline", "yesterday's match" and "my plans for Friday"."""
     before, after = words.text(mention.start - 1), words.text(mention.end)
     if mention.sessions or _is_chinese(mention, words):
@@ -88,11 +88,11 @@ def is_in_topic(mention: Mention, words: Words) -> bool:
     return before in ("the", "my", "our", "about") and after not in FILLER
 
 
-def _is_chinese(mention: Mention, words: Words) -> bool:
+def _is_chinese(mention: TimeMention, words: Words) -> bool:
     return words.typed(mention.end - 1)[-1] >= "\u3400"
 
 
-def _clause(mention: Mention, words: Words) -> list[str]:
+def _clause(mention: TimeMention, words: Words) -> list[str]:
     """The other words between the nearest punctuation marks."""
     found = []
     for places in range(mention.start - 1, mention.start - _REACH, -1), range(mention.end, mention.end + _REACH):
@@ -103,7 +103,7 @@ def _clause(mention: Mention, words: Words) -> list[str]:
     return found
 
 
-def _is_credible(mention: Mention, words: Words) -> bool:
+def _is_credible(mention: TimeMention, words: Words) -> bool:
     before, after = words.text(mention.start - 1), words.text(mention.end)
     named = words.texts[mention.start : mention.end]
     offset = words[mention.start].start
@@ -125,7 +125,7 @@ def _is_credible(mention: Mention, words: Words) -> bool:
     return in_month or (led and after in _FOLLOWS_A_TIME)
 
 
-def _is_small_talk(mention: Mention, words: Words, now: datetime) -> bool:
+def _is_small_talk(mention: TimeMention, words: Words, now: datetime) -> bool:
     """As in "I'm slow today, where were we?"."""
     if not (mention.period and mention.period.unit == "day" and mention.period.since.date() == now.date()):
         return False
@@ -136,7 +136,7 @@ def _is_small_talk(mention: Mention, words: Words, now: datetime) -> bool:
     return intent.about_us and not intent.topic
 
 
-def _is_all_that_is_asked(mention: Mention, words: Words) -> bool:
+def _is_all_that_is_asked(mention: TimeMention, words: Words) -> bool:
     """Even a doubtful phrase is a time in "what did we discuss 3/14"."""
     before = words.text(mention.start - 1)
     is_day = mention.period is not None and mention.period.unit == "day"
@@ -145,5 +145,5 @@ def _is_all_that_is_asked(mention: Mention, words: Words) -> bool:
         return False
     if words.text(mention.end) not in _FOLLOWS_A_TIME and not _is_chinese(mention, words):  # "the second thing"
         return False
-    intent = read_intent([*words[: mention.start], Word(TIME, 0, 0), *words[mention.end :]])
+    intent = read_intent([*words[: mention.start], QueryWord(TIME, 0, 0), *words[mention.end :]])
     return (intent.about_us or intent.requests) and not intent.topic and not intent.asides

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from memoranda.memory.time_phrases.rules import Line, phrase
-from memoranda.memory.time_phrases.vocabulary import FILLER, GRAMMAR, PUNCTUATION, Word, word_set
+from memoranda.memory.time_phrases.rules import JoinedWords, phrase
+from memoranda.memory.time_phrases.vocabulary import FILLER, GRAMMAR, PUNCTUATION, QueryWord, word_set
 
 TIME = "<time>"  # stands for the time phrase in the patterns below
 
@@ -96,17 +96,17 @@ _NOT_TOPIC = FILLER | {TIME, "以来", "以后", "以前", "为止"}
 @dataclass(frozen=True)
 class Intent:
     about_us: bool  # it asks what was said between the user and the assistant
-    topic: list[Word]  # the words that say what about
+    topic: list[QueryWord]  # the words that say what about
     resumes: bool = False  # "where did we leave off"
     requests: bool = False  # "recap", with nobody named as the speaker
     present: bool = False  # "what do we discuss": a look-back only if the time is clearly past
     asides: int = 0  # how many other words of substance stand in clauses of their own
 
 
-def read_intent(words: list[Word], *, of_sessions: bool = False) -> Intent:
+def read_intent(words: list[QueryWord], *, of_sessions: bool = False) -> Intent:
     """`words` has TIME in place of the time phrase; `of_sessions` says that it names sessions."""
     texts = [word.text for word in words]
-    line = Line(texts)
+    line = JoinedWords(texts)
     asks = not _QUESTION.isdisjoint(texts)
     resumes = list(_RESUME.finditer(line.text))
     frames = [(match, "strong") for match in [*resumes, *_OTHER_FRAME.finditer(line.text)]]
@@ -164,7 +164,7 @@ def _chinese_verbs(texts: list[str]) -> set[int]:
     return places
 
 
-def _topic(words: list[Word], framed: set[int]) -> tuple[list[Word], int]:
+def _topic(words: list[QueryWord], framed: set[int]) -> tuple[list[QueryWord], int]:
     """The words of substance, less those of an aside such as "my mind has gone blank"; and how many those were."""
     clauses: list[list[int]] = [[]]
     for place, word in enumerate(words):
@@ -172,8 +172,8 @@ def _topic(words: list[Word], framed: set[int]) -> tuple[list[Word], int]:
             clauses.append([])
         if word.text not in PUNCTUATION:
             clauses[-1].append(place)
-    topic: list[Word] = []
-    asides: list[Word] = []
+    topic: list[QueryWord] = []
+    asides: list[QueryWord] = []
     refers = False
     for clause in filter(None, clauses):
         texts = [words[place].text for place in clause]
@@ -189,7 +189,7 @@ def _topic(words: list[Word], framed: set[int]) -> tuple[list[Word], int]:
     return topic, len(asides)
 
 
-def _has_substance(words: list[Word], place: int, framed: set[int]) -> bool:
+def _has_substance(words: list[QueryWord], place: int, framed: set[int]) -> bool:
     text = words[place].text
     before = [word.text for word in words[max(0, place - 2) : place]]
     if before[-1:] in (["about"], ["regarding"]) or before in (["about", "the"], ["about", "my"], ["about", "our"]):

@@ -11,8 +11,8 @@ from importlib import import_module
 from typing import Any
 
 from memoranda.memory.time_phrases.glossaries import GLOSSARIES
-from memoranda.memory.time_phrases.rules import Line, phrase
-from memoranda.memory.time_phrases.vocabulary import FILLER, MONTHS, SPELLINGS, TOPIC, WEEKDAYS, Word, word_set
+from memoranda.memory.time_phrases.rules import JoinedWords, phrase
+from memoranda.memory.time_phrases.vocabulary import FILLER, MONTHS, SPELLINGS, TOPIC, WEEKDAYS, QueryWord, word_set
 from memoranda.text.words import folded
 
 _UNITS = ("minute", "hour", "day", "week", "month", "year")
@@ -76,7 +76,7 @@ class _Lexicon:
         return count
 
 
-def translate(query: str, text: str) -> list[Word] | None:
+def translate(query: str, text: str) -> list[QueryWord] | None:
     """The words of a query in one of these languages, else None. `text` is the query in lower case."""
     if len(text) > _MOST_CHARACTERS:
         return None
@@ -148,7 +148,7 @@ def _relative(meaning: str) -> str:
     return meaning
 
 
-def _spaced_words(query: str, pieces: list[re.Match[str]], tokens: list[str], lexicon: _Lexicon) -> Iterator[Word]:
+def _spaced_words(query: str, pieces: list[re.Match[str]], tokens: list[str], lexicon: _Lexicon) -> Iterator[QueryWord]:
     place = 0
     while place < len(tokens):
         size, english = lexicon.look_up(tokens, place)
@@ -164,7 +164,7 @@ def _spaced_words(query: str, pieces: list[re.Match[str]], tokens: list[str], le
             leads_one = place < len(tokens) and tokens[place].isalpha() and lexicon.look_up(tokens, place)[1] is None
             if named or (size == 1 and token in lexicon.doubtful and leads_one):
                 english = TOPIC
-        yield from (Word(word, start, end) for word in english.split())
+        yield from (QueryWord(word, start, end) for word in english.split())
 
 
 def _day_first(token: str) -> str:
@@ -180,7 +180,7 @@ def _unspaced_pattern() -> re.Pattern[str]:
     return re.compile("|".join([r"\d{4}[-/]\d\d?[-/]\d\d?", *map(re.escape, names), r"\d+", "[,.?!\n]"]))
 
 
-def _unspaced_words(text: str) -> Iterator[Word]:
+def _unspaced_words(text: str) -> Iterator[QueryWord]:
     """Between the known words, hiragana alone is grammar, and anything else a topic."""
     entries, position, counted = _lexicon("ja").entries, 0, False
     for found in _unspaced_pattern().finditer(text + "."):
@@ -190,29 +190,29 @@ def _unspaced_words(text: str) -> Iterator[Word]:
         # One character of a longer word, such as the 日 of 日本, is no time.
         if len(found[0]) == 1 and not counted and english in (*_UNITS, "sessions", "ago"):
             continue
-        yield from (Word(TOPIC, position + topic.start(), position + topic.end()) for topic in topics)
+        yield from (QueryWord(TOPIC, position + topic.start(), position + topic.end()) for topic in topics)
         if found.start() < len(text):
-            yield from (Word(word, *found.span()) for word in english.split())
+            yield from (QueryWord(word, *found.span()) for word in english.split())
         position = found.end()
         counted = english.isdecimal() or english == "few" or (counted and english in (*_UNITS, "sessions"))
 
 
-def _with_topics_marked(words: list[Word]) -> list[Word]:
+def _with_topics_marked(words: list[QueryWord]) -> list[QueryWord]:
     """Japanese says "about" after a topic, or not at all. Only a subject is marked as something else."""
     marked = []
     for word, following in zip(words, [*words[1:], None], strict=False):
         if word.text == TOPIC and not (following and following.text == "<subject"):
-            marked.append(Word("about", word.start, word.start + 1))
+            marked.append(QueryWord("about", word.start, word.start + 1))
         if word.text != "<subject":
             marked.append(word)
     return marked
 
 
-def _in_order(words: list[Word]) -> list[Word]:
+def _in_order(words: list[QueryWord]) -> list[QueryWord]:
     for pattern, template in _REWRITES:
-        line = Line([word.text for word in words])
+        line = JoinedWords([word.text for word in words])
         for match in reversed(list(pattern.finditer(line.text))):
             first, last = line.span(match)
             start, end = words[first].start, words[last - 1].end
-            words[first:last] = [Word(text, start, end) for text in match.expand(template).split()]
+            words[first:last] = [QueryWord(text, start, end) for text in match.expand(template).split()]
     return words

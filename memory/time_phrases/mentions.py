@@ -8,13 +8,13 @@ from functools import partial
 
 from memoranda.memory.time_phrases import calendar_phrases, session_phrases
 from memoranda.memory.time_phrases.periods import BEGINNING, END, TICK, Period, shift, whole
-from memoranda.memory.time_phrases.rules import COUNT, THROUGH, Line, Trust, count
+from memoranda.memory.time_phrases.rules import COUNT, THROUGH, JoinedWords, Trust, count
 from memoranda.memory.time_phrases.session_phrases import Sessions
 from memoranda.memory.time_phrases.words import Words
 
 
 @dataclass(frozen=True)
-class Mention:
+class TimeMention:
     """Words `start` up to `end` name a period or sessions. With neither, they name a date that doesn't exist."""
 
     start: int
@@ -48,7 +48,7 @@ _WITHIN = re.compile(r"|,|of|in|on|at|around|at about|at around|'s|during")
 _SPAN = re.compile(rf"(?:{THROUGH}|and|or)(?: on| in)?")
 
 
-def find_mentions(words: Words, now: datetime) -> list[Mention]:
+def find_mentions(words: Words, now: datetime) -> list[TimeMention]:
     """In order, without overlaps. Their trust has not yet been weighed against the words around them."""
     texts = words.texts
     found = _longest(list(_matches(texts, now)))
@@ -59,22 +59,22 @@ def find_mentions(words: Words, now: datetime) -> list[Mention]:
     return _extend(_extend(found, texts, _offset), texts, _bound)
 
 
-def _matches(texts: list[str], now: datetime) -> Iterator[Mention]:
-    line = Line(texts)
+def _matches(texts: list[str], now: datetime) -> Iterator[TimeMention]:
+    line = JoinedWords(texts)
     for pattern, read_sessions in session_phrases.RULES:
         for match in pattern.finditer(line.text):
             if all(named := read_sessions(match)):  # there is no session 0
-                yield Mention(*line.span(match), Trust.SURE, sessions=named)
+                yield TimeMention(*line.span(match), Trust.SURE, sessions=named)
     for pattern, read, trust in calendar_phrases.RULES:
         for match in pattern.finditer(line.text):
-            mention = Mention(*line.span(match), trust)
+            mention = TimeMention(*line.span(match), trust)
             try:
                 yield replace(mention, period=read(match, now), seen_from=partial(read, match))
             except (ValueError, OverflowError):
                 yield mention
 
 
-def _longest(mentions: list[Mention]) -> list[Mention]:
+def _longest(mentions: list[TimeMention]) -> list[TimeMention]:
     taken: set[int] = set()
     kept = []
     # "Chat" is a verb too, so in "did we chat 3 days ago" the date comes before session 3.
@@ -85,13 +85,15 @@ def _longest(mentions: list[Mention]) -> list[Mention]:
     return sorted((mention for mention in kept if mention.trust), key=lambda mention: mention.start)
 
 
-def _extend(mentions: list[Mention], texts: list[str], grow: Callable[[Mention, list[str]], Mention]) -> list[Mention]:
-    kept: list[Mention] = []
+def _extend(
+    mentions: list[TimeMention], texts: list[str], grow: Callable[[TimeMention, list[str]], TimeMention]
+) -> list[TimeMention]:
+    kept: list[TimeMention] = []
     for mention in mentions:
         try:
             grown = grow(mention, texts)
         except (ValueError, OverflowError):
-            grown = Mention(mention.start, mention.end, mention.trust)
+            grown = TimeMention(mention.start, mention.end, mention.trust)
         while kept and kept[-1].end > grown.start:  # "the last week" of "the last week in May"
             kept.pop()
         kept.append(grown)
@@ -99,9 +101,9 @@ def _extend(mentions: list[Mention], texts: list[str], grow: Callable[[Mention, 
 
 
 def _merge(
-    mentions: list[Mention], texts: list[str], join: Callable[[Mention, str, Mention], Mention | None]
-) -> list[Mention]:
-    kept: list[Mention] = []
+    mentions: list[TimeMention], texts: list[str], join: Callable[[TimeMention, str, TimeMention], TimeMention | None]
+) -> list[TimeMention]:
+    kept: list[TimeMention] = []
     for mention in mentions:
         joined = None
         # No real phrase is longer, and the limit keeps a long list of dates from costing more than its length.
@@ -109,7 +111,7 @@ def _merge(
             try:
                 joined = join(kept[-1], " ".join(texts[kept[-1].end : mention.start]), mention)
             except (ValueError, OverflowError):
-                joined = Mention(kept[-1].start, mention.end, mention.trust)
+                joined = TimeMention(kept[-1].start, mention.end, mention.trust)
         if joined:
             kept[-1] = joined
         else:
@@ -117,19 +119,19 @@ def _merge(
     return kept
 
 
-def _led_by(pattern: re.Pattern[str], mention: Mention, texts: list[str]) -> tuple[re.Match[str] | None, int]:
+def _led_by(pattern: re.Pattern[str], mention: TimeMention, texts: list[str]) -> tuple[re.Match[str] | None, int]:
     """The match of the words just before a mention, and where they start."""
     match = pattern.search(" " + " ".join(texts[max(0, mention.start - 5) : mention.start]))
     return match, mention.start - (match[0].count(" ") if match else 0)
 
 
-def _portion(mention: Mention, texts: list[str]) -> Mention:
+def _portion(mention: TimeMention, texts: list[str]) -> TimeMention:
     """Early March, the end of last year, the first week of May."""
     match, start = _led_by(_PORTION, mention, texts)
     period, seen_from = mention.period, mention.seen_from
     if not (match and period and seen_from and period.unit in _THIRDS):
         return mention
-    return Mention(start, mention.end, Trust.SURE, _cut(period, match), None, lambda at: _cut(seen_from(at), match))
+    return TimeMention(start, mention.end, Trust.SURE, _cut(period, match), None, lambda at: _cut(seen_from(at), match))
 
 
 def _cut(period: Period, match: re.Match[str]) -> Period:
@@ -145,21 +147,21 @@ def _cut(period: Period, match: re.Match[str]) -> Period:
     return Period(edges[place], edges[place + 1], cycle=period.cycle)
 
 
-def _nest(left: Mention, between: str, right: Mention) -> Mention | None:
+def _nest(left: TimeMention, between: str, right: TimeMention) -> TimeMention | None:
     """Tuesday last week, yesterday afternoon, the 5th of last month, the Sunday before 3 May."""
     if not (left.period and right.period):
         return None
     trust = max(left.trust, right.trust, Trust.LIKELY)
     if between in ("before", "after") and left.period.cycle == "week" and left.seen_from:
         moment = right.period.since if between == "before" else shift(right.period.until, 1, "week")
-        return Mention(left.start, right.end, trust, replace(left.seen_from(moment - TICK), cycle=""))
+        return TimeMention(left.start, right.end, trust, replace(left.seen_from(moment - TICK), cycle=""))
     if not _WITHIN.fullmatch(between):
         return None
     for inner, outer in ((left, right), (right, left)):
         assert inner.period and outer.period
         if inner.period.cycle and inner.period.cycle == outer.period.unit and inner.seen_from and outer.seen_from:
             seen_from = partial(_inside_of, inner.seen_from, outer.seen_from)
-            return Mention(left.start, right.end, trust, _inside(inner.seen_from, outer.period), None, seen_from)
+            return TimeMention(left.start, right.end, trust, _inside(inner.seen_from, outer.period), None, seen_from)
     if left.period.cycle == "week" and right.period.unit == "day":  # "Tuesday, 3 March" says the day twice
         return replace(right, start=left.start, trust=trust)
     return None
@@ -176,18 +178,18 @@ def _inside_of(inner: Callable[[datetime], Period], outer: Callable[[datetime], 
     return _inside(inner, outer(at))
 
 
-def _span(left: Mention, between: str, right: Mention) -> Mention | None:
+def _span(left: TimeMention, between: str, right: TimeMention) -> TimeMention | None:
     """An end that lacks its year, month or week takes it from the other: 28 December to 3 January 2024."""
     if not _SPAN.fullmatch(between):
         return None
     if left.sessions and right.sessions:
         ends = sorted(left.sessions + right.sessions, key=lambda number: (number < 0, number))
-        return Mention(left.start, right.end, Trust.SURE, sessions=(ends[0], ends[-1]))
+        return TimeMention(left.start, right.end, Trust.SURE, sessions=(ends[0], ends[-1]))
     if left.sessions or right.sessions:
         return None
     first, last = left.period, right.period
     if not (first and last):
-        return Mention(left.start, right.end, max(left.trust, right.trust))
+        return TimeMention(left.start, right.end, max(left.trust, right.trust))
     cycles = ["day", "week", "month", "year", ""]
     if cycles.index(first.cycle) < cycles.index(last.cycle) and left.seen_from:
         first = left.seen_from(last.until - TICK)
@@ -199,10 +201,10 @@ def _span(left: Mention, between: str, right: Mention) -> Mention | None:
     period = Period(
         min(first.since, last.since), max(first.until, last.until), "", cycle, first.warning or last.warning
     )
-    return Mention(left.start, right.end, max(left.trust, right.trust), period)
+    return TimeMention(left.start, right.end, max(left.trust, right.trust), period)
 
 
-def _not_today(mention: Mention, texts: list[str], now: datetime) -> Mention:
+def _not_today(mention: TimeMention, texts: list[str], now: datetime) -> TimeMention:
     """Someone who says "on Tuesday" on a Tuesday means the one before."""
     period = mention.period
     if not (period and mention.seen_from and period.cycle == "week" and period.since.date() == now.date()):
@@ -212,7 +214,7 @@ def _not_today(mention: Mention, texts: list[str], now: datetime) -> Mention:
     return replace(mention, period=mention.seen_from(shift(now, -1, "day")))
 
 
-def _offset(mention: Mention, texts: list[str]) -> Mention:
+def _offset(mention: TimeMention, texts: list[str]) -> TimeMention:
     """The week of 3 March, two days before that date."""
     match, start = _led_by(_OFFSET, mention, texts)
     period = mention.period
@@ -227,10 +229,10 @@ def _offset(mention: Mention, texts: list[str]) -> Mention:
         moved = Period(shift(period.since, -number, unit), shift(period.since, 1 - number, unit))
     else:
         moved = Period(shift(period.until, number - 1, unit), shift(period.until, number, unit))
-    return Mention(start, mention.end, mention.trust, replace(moved, warning=period.warning))
+    return TimeMention(start, mention.end, mention.trust, replace(moved, warning=period.warning))
 
 
-def _bound(mention: Mention, texts: list[str]) -> Mention:
+def _bound(mention: TimeMention, texts: list[str]) -> TimeMention:
     """Since and until take in the time that they name; after and before leave it out."""
     match, start = _led_by(_BOUND, mention, texts)
     side, end = match and match.lastgroup, mention.end
@@ -245,7 +247,7 @@ def _bound(mention: Mention, texts: list[str]) -> Mention:
         first, last = mention.sessions
         # Nothing lies before the first session or after the latest, so the range stops there.
         named = {"since": (first, -1), "after": (last + 1 or -1, -1), "before": (1, first - 1 or 1), "until": (1, last)}
-        return Mention(start, end, mention.trust, sessions=named[side])
+        return TimeMention(start, end, mention.trust, sessions=named[side])
     if not (period := mention.period):
         return mention
     close = period.since if period.unit == "hour" or texts[mention.start] == "noon" else period.until
@@ -255,4 +257,4 @@ def _bound(mention: Mention, texts: list[str]) -> Mention:
         "before": (BEGINNING, period.since),
         "until": (BEGINNING, close),
     }[side]
-    return Mention(start, end, mention.trust, Period(since, until, warning=period.warning))
+    return TimeMention(start, end, mention.trust, Period(since, until, warning=period.warning))

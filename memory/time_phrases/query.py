@@ -7,11 +7,11 @@ from datetime import datetime
 from memoranda.memory.time_phrases import unread
 from memoranda.memory.time_phrases.choice import PREPOSITIONS, choose, is_in_topic, is_name
 from memoranda.memory.time_phrases.intent import TIME, Intent, read_intent
-from memoranda.memory.time_phrases.mentions import Mention, find_mentions
+from memoranda.memory.time_phrases.mentions import TimeMention, find_mentions
 from memoranda.memory.time_phrases.periods import BEGINNING, END, Period, midnight, shift
-from memoranda.memory.time_phrases.reading import Reading
-from memoranda.memory.time_phrases.rules import Line, Trust, phrase
-from memoranda.memory.time_phrases.vocabulary import BARE, PUNCTUATION, Word, word_set
+from memoranda.memory.time_phrases.reading import TimeReading
+from memoranda.memory.time_phrases.rules import JoinedWords, Trust, phrase
+from memoranda.memory.time_phrases.vocabulary import BARE, PUNCTUATION, QueryWord, word_set
 from memoranda.memory.time_phrases.words import Words
 
 _PHRASAL_VERB = re.compile(r"(?:work|focus|touch|settl|land|go|look)(?:e|ed|ing|ne)?|went")
@@ -35,7 +35,7 @@ _HERE = phrase(
 )
 
 
-def read_query(query: str, now: datetime) -> tuple[Reading, Intent]:
+def read_query(query: str, now: datetime) -> tuple[TimeReading, Intent]:
     words = Words(query)
     mentions = find_mentions(words, now)
     for name in [mention for mention in mentions if is_name(mention, words)]:
@@ -45,15 +45,15 @@ def read_query(query: str, now: datetime) -> tuple[Reading, Intent]:
     if mention is None:
         intent = read_intent(list(words))
         if typed := unread.unread_time(words, about_us=intent.about_us):
-            return Reading(query, warning=unread.warning(typed)), intent
+            return TimeReading(query, warning=unread.warning(typed)), intent
         return _without_time(words, intent), intent
     if typed := unread.hangs_on_an_event(mention, words):
-        return Reading(query, warning=unread.warning(typed)), read_intent(list(words))
+        return TimeReading(query, warning=unread.warning(typed)), read_intent(list(words))
 
     start = mention.start
     while words.text(start - 1) in {*PREPOSITIONS, "back"} and not _PHRASAL_VERB.fullmatch(words.text(start - 2)):
         start -= 1
-    time = Word(TIME, words[start].start, words[mention.end - 1].end)
+    time = QueryWord(TIME, words[start].start, words[mention.end - 1].end)
     # In "our last chat yesterday" the date says it all.
     spare = {place for other in mentions if other.sessions for place in range(other.start, other.end)}
     rest = [word._replace(text="session") if place in spare else word for place, word in enumerate(words)]
@@ -61,22 +61,22 @@ def read_query(query: str, now: datetime) -> tuple[Reading, Intent]:
     intent = read_intent(rest, of_sessions=mention.sessions is not None)
 
     named = query[words[mention.start].start : time.end]
-    reading = Reading(_topic_text(query, intent.topic, time), named, looks_back=True)
+    reading = TimeReading(_topic_text(query, intent.topic, time), named, looks_back=True)
     others = {word.text for word in rest} - {TIME}
     if mention.sessions:
-        return _with_sessions(reading, mention, words, others, intent) or Reading(query), intent
+        return _with_sessions(reading, mention, words, others, intent) or TimeReading(query), intent
     if not (period := mention.period):
-        return Reading(query, warning=f'"{named}" is not a date on the calendar.'), intent
+        return TimeReading(query, warning=f'"{named}" is not a date on the calendar.'), intent
 
     if not (_filters_topic(mention, words, intent) if intent.topic else _is_pure(mention, period, others, intent, now)):
         if mention.trust == Trust.VAGUE and others.isdisjoint(_FIRST_PERSON):
-            return Reading(query), intent  # a story about someone else has its own "recently"
-        reading = Reading(_cut(query, time.start, time.end) or query, named)
+            return TimeReading(query), intent  # a story about someone else has its own "recently"
+        reading = TimeReading(_cut(query, time.start, time.end) or query, named)
     since, until = (None if edge in (BEGINNING, END) else edge for edge in (period.since, period.until))
     return replace(reading, since=since, until=until, yearless=period.cycle == "year", warning=period.warning), intent
 
 
-def _filters_topic(mention: Mention, words: Words, intent: Intent) -> bool:
+def _filters_topic(mention: TimeMention, words: Words, intent: Intent) -> bool:
     # A lone year after a topic more often dates the topic: "what did we say about the crash in 2008".
     dates_topic = mention.end - mention.start == 1 and words.text(mention.start).isdecimal()
     dates_topic &= intent.topic[0].start < words[mention.start].start
@@ -85,7 +85,7 @@ def _filters_topic(mention: Mention, words: Words, intent: Intent) -> bool:
     return intent.about_us and not (mention.trust == Trust.VAGUE or dates_topic or is_in_topic(mention, words))
 
 
-def _is_pure(mention: Mention, period: Period, others: set[str], intent: Intent, now: datetime) -> bool:
+def _is_pure(mention: TimeMention, period: Period, others: set[str], intent: Intent, now: datetime) -> bool:
     """Whether a query with a period and no topic asks what was said then."""
     if mention.trust == Trust.VAGUE and _is_only_about_you(others) and "been" in others:
         return False
@@ -101,8 +101,8 @@ def _is_pure(mention: Mention, period: Period, others: set[str], intent: Intent,
 
 
 def _with_sessions(
-    reading: Reading, mention: Mention, words: Words, others: set[str], intent: Intent
-) -> Reading | None:
+    reading: TimeReading, mention: TimeMention, words: Words, others: set[str], intent: Intent
+) -> TimeReading | None:
     """None when the words are about some other kind of session or time."""
     named = words.texts[mention.start : mention.end]
     before, after = words.text(mention.start - 1), words.text(mention.end)
@@ -133,7 +133,7 @@ def _with_sessions(
     return in_sessions if named[0] != "my" and (before == "in" or others & {"did", "was", "were"}) else None
 
 
-def _is_qualified(mention: Mention, words: Words, intent: Intent) -> bool:
+def _is_qualified(mention: TimeMention, words: Words, intent: Intent) -> bool:
     """Whether the topic picks the session: "the last time we talked about glazes", "our first chat about glazes"."""
     named, after = words.texts[mention.start : mention.end], words.text(mention.end)
     if "time" in named:
@@ -145,24 +145,24 @@ def _is_qualified(mention: Mention, words: Words, intent: Intent) -> bool:
     return opens and stop == intent.topic[0]
 
 
-def _without_time(words: Words, intent: Intent) -> Reading:
-    line = Line(words.texts).text
+def _without_time(words: Words, intent: Intent) -> TimeReading:
+    line = JoinedWords(words.texts).text
     occasion = _OCCASION.search(line)
     first = occasion is not None and bool(re.search("1th|beginning|start", occasion[0]))
     topic = [word for word in intent.topic if not (occasion and word.text in ("1th", "latest"))]
     if intent.present or not (intent.about_us or (" recap " in line and not topic)):
-        return Reading(words.query)
+        return TimeReading(words.query)
     if topic:
         if len(topic) > _MOST_TOPIC_WORDS or not (occasion or (intent.resumes and " where " in line)):
-            return Reading(words.query)
+            return TimeReading(words.query)
         text = _topic_text(words.query, topic)
-        return Reading(text, "first" if first else "last", looks_back=True, occasion="first" if first else "last")
+        return TimeReading(text, "first" if first else "last", looks_back=True, occasion="first" if first else "last")
     open_question = intent.requests or not {"what", "which", "everything", "things"}.isdisjoint(words.texts)
     asked = occasion or intent.resumes or (open_question and not _HERE.search(line))
     if not asked or _is_only_about_you(set(words.texts)):
-        return Reading(words.query)
+        return TimeReading(words.query)
     sessions = (1, 1) if first else (1, -1) if _EVER.search(line) else (-1, -1)
-    return Reading("", words.query.strip(" \n?？.。!！"), looks_back=True, sessions=sessions)
+    return TimeReading("", words.query.strip(" \n?？.。!！"), looks_back=True, sessions=sessions)
 
 
 def _is_only_about_you(texts: set[str]) -> bool:
@@ -170,7 +170,7 @@ def _is_only_about_you(texts: set[str]) -> bool:
     return "you" in texts and texts.isdisjoint({"we", "our", "us", "i", "me", "recap", *_EARLIER})
 
 
-def _topic_text(query: str, topic: list[Word], time: Word | None = None) -> str:
+def _topic_text(query: str, topic: list[QueryWord], time: QueryWord | None = None) -> str:
     """As typed, from its first word to its last."""
     if not topic:
         return ""

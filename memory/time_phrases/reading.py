@@ -6,7 +6,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Reading:
+class TimeReading:
     # What is left to search for. Empty for a pure look-back; the whole query when it names no time.
     topic: str
     # The words that named the time. Empty when there were none.

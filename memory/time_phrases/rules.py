@@ -33,7 +33,7 @@ class DateRule(NamedTuple):
     trust: Trust
 
 
-class Line:
+class JoinedWords:
     """Words joined for a pattern to search, with a space before and after each."""
 
     def __init__(self, words: list[str]) -> None:
@@ -47,7 +47,7 @@ class Line:
 
 
 def phrase(pattern: str) -> re.Pattern[str]:
-    """A pattern for whole words of a Line."""
+    """A pattern for whole words in JoinedWords."""
     return re.compile(rf" (?:{pattern})(?= )")
 
 

@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from memoranda.memory.time_phrases.languages import cldr, is_english
-from memoranda.memory.time_phrases.mentions import Mention
-from memoranda.memory.time_phrases.rules import Line, phrase
+from memoranda.memory.time_phrases.mentions import TimeMention
+from memoranda.memory.time_phrases.rules import JoinedWords, phrase
 from memoranda.memory.time_phrases.vocabulary import FILLER, PUNCTUATION, WEEKDAYS
 from memoranda.memory.time_phrases.words import Words
 from memoranda.text.words import folded
@@ -24,7 +24,7 @@ _UNREAD = phrase(
 
 def unread_time(words: Words, *, about_us: bool) -> str:
     """The words, as typed, of a query in which no time was found. Empty if none looks like one."""
-    line = Line(words.texts)
+    line = JoinedWords(words.texts)
     if (about_us or "聊" in words.texts) and (match := _UNREAD.search(line.text)):
         first, last = line.span(match)
         return words.query[words[first].start : words[last - 1].end]
@@ -38,7 +38,7 @@ def unread_time(words: Words, *, about_us: bool) -> str:
     return next((name for name in _unspaced_times() if name in words.unquoted), "")
 
 
-def hangs_on_an_event(mention: Mention, words: Words) -> str:
+def hangs_on_an_event(mention: TimeMention, words: Words) -> str:
     """The words, as typed, of a phrase such as "the Tuesday before Easter", of which only a part was read."""
     if not (mention.period and mention.period.cycle and words.text(mention.end) in ("before", "after")):
         return ""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 TOPIC = "字"  # stands for words that can only be a topic: quoted ones, a name, or unknown ones in another language
 
 
-class Word(NamedTuple):
+class QueryWord(NamedTuple):
     text: str
     start: int
     end: int

@@ -6,7 +6,7 @@
 import re
 
 from memoranda.memory.time_phrases import chinese, languages
-from memoranda.memory.time_phrases.vocabulary import MONTHS, SPELLINGS, TOPIC, Word
+from memoranda.memory.time_phrases.vocabulary import MONTHS, SPELLINGS, TOPIC, QueryWord
 from memoranda.text.words import QUOTED
 
 _HAN = "\u3400-\u9fff"
@@ -31,14 +31,14 @@ _UNITS = re.compile(r"[1-9](?:th)?")
 _BELOW_HUNDRED = re.compile(r"\d\d?(?:th)?")
 
 
-class Words(list[Word]):
+class Words(list[QueryWord]):
     def __init__(self, query: str) -> None:
         self.query = query
         self.unquoted = QUOTED.sub(lambda quoted: " " * len(quoted[0]), query)
         text = self.unquoted.translate(_PLAIN).lower()
         foreign = languages.translate(query, text)
         self.translated = foreign is not None
-        literal = [Word(TOPIC, *quoted.span()) for quoted in QUOTED.finditer(query)]
+        literal = [QueryWord(TOPIC, *quoted.span()) for quoted in QUOTED.finditer(query)]
         super().__init__(sorted([*(_split(text) if foreign is None else foreign), *literal], key=lambda w: w.start))
         self.texts = [word.text for word in self]
 
@@ -54,24 +54,24 @@ class Words(list[Word]):
             self[place], self.texts[place] = self[place]._replace(text=TOPIC), TOPIC
 
 
-def _split(text: str) -> list[Word]:
+def _split(text: str) -> list[QueryWord]:
     text = text.translate(chinese.SIMPLIFIED)
-    words: list[Word] = []
+    words: list[QueryWord] = []
     position = 0
     for start, end, english in chinese.translate(text):
         words += _english_words(text, position, start)
-        words += [Word(word, start, end) for word in english.split()]
+        words += [QueryWord(word, start, end) for word in english.split()]
         position = end
     return words + _english_words(text, position, len(text))
 
 
-def _english_words(text: str, start: int, end: int) -> list[Word]:
-    words: list[Word] = []
+def _english_words(text: str, start: int, end: int) -> list[QueryWord]:
+    words: list[QueryWord] = []
     for piece in _PIECE.finditer(text, start, end):
         typed = piece[0]
         if typed == "." and words and _is_abbreviation(words[-1], piece.start()):
             continue
-        words += [Word(spelling, *piece.span()) for spelling in _spell(typed).split()]
+        words += [QueryWord(spelling, *piece.span()) for spelling in _spell(typed).split()]
         if typed.isalpha():
             _join_number(words, text)
     return words
@@ -89,11 +89,11 @@ def _spell(typed: str) -> str:
     return typed
 
 
-def _is_abbreviation(word: Word, dot: int) -> bool:
+def _is_abbreviation(word: QueryWord, dot: int) -> bool:
     return word.end == dot and word.end - word.start < len(word.text) and word.text.isalpha()
 
 
-def _join_number(words: list[Word], text: str) -> None:
+def _join_number(words: list[QueryWord], text: str) -> None:
     """Fold the last word into the number that it continues: twenty-first, two hundred and six."""
     last = words[-1]
     if len(words) < 2 or not last.text[0].isdecimal():
@@ -111,4 +111,4 @@ def _join_number(words: list[Word], text: str) -> None:
         total = int(before.text) + int(number)
     else:
         return
-    words[place:] = [Word(f"{total}{last.text.removeprefix(number)}", before.start, last.end)]
+    words[place:] = [QueryWord(f"{total}{last.text.removeprefix(number)}", before.start, last.end)]

@@ -89,11 +89,11 @@ class Import:
     def from_zotero(self, collection: str | None, *, thorough: bool = True) -> Receipt:
         """Unless `thorough`, it doesn't ask again for the files that Zotero lacked."""
         from memoranda.memory.zotero.client import Client  # pyzotero is slow to load
-        from memoranda.memory.zotero.sync import Sync
+        from memoranda.memory.zotero.sync import ZoteroSync
 
         record, shelving = self.memory.record, Shelving(Receipt(), checked_tags(self.tags), self.again)
         with closing(Client(owners_settings(self.memory))) as client:
-            Sync(record, client, shelving, self._is_known).run(collection, thorough=thorough)
+            ZoteroSync(record, client, shelving, self._is_known).run(collection, thorough=thorough)
         return self._complete(shelving.receipt, [record.project])
 
     def _ingest(self, items: Iterable[Item]) -> Ingest:

@@ -16,13 +16,13 @@ from pyzotero.errors import PyZoteroError
 
 from memoranda.errors import InputError
 from memoranda.memory.importers.parsing import size_limits
-from memoranda.memory.zotero.items import Folder, Item, Key
+from memoranda.memory.zotero.items import Item, Key, ZoteroCollection
 from memoranda.providers.http_client import TooLargeError, http_client, retry_after
 from memoranda.settings import Settings
 
 LOCAL_URL, WEB_URL = "http://127.0.0.1:23119/api", "https://api.zotero.org"
 
-Shape = TypeVar("Shape", Item, Folder)
+Shape = TypeVar("Shape", Item, ZoteroCollection)
 
 _SECONDS = 300  # for one reply, which may be a large file
 _LONGEST_WAIT = 120  # seconds
@@ -77,8 +77,8 @@ class Client:
         """A desktop program that sends no server id changes an item's version only when it syncs."""
         return self.local and not self._api.server_id
 
-    def folders(self) -> list[Folder]:
-        return self._parsed(Folder, self._pages(self._api.collections))
+    def folders(self) -> list[ZoteroCollection]:
+        return self._parsed(ZoteroCollection, self._pages(self._api.collections))
 
     def versions(self) -> dict[str, int]:
         """Of every item that isn't in the trash. The local API has no list of what was deleted."""

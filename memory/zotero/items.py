@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from memoranda.documents import markup
 from memoranda.documents.bibliography.listed import one_line, without_markup
-from memoranda.documents.bibliography.record import Record, kind_named
+from memoranda.documents.bibliography.record import RawReference, kind_named
 from memoranda.documents.document import Note
 from memoranda.documents.formats import MEDIA_TYPES
 from memoranda.documents.reference import Author, Reference
@@ -61,7 +61,7 @@ class Tag(BaseModel):
     type: int = 0  # 1 if Zotero took it from the publisher's keywords
 
 
-class Folder(BaseModel):
+class ZoteroCollection(BaseModel):
     """A collection."""
 
     key: Key
@@ -116,7 +116,7 @@ class Item(BaseModel):
         fields += [(_EXTRA_NAMES[name.lower()], value) for name, value in _IN_EXTRA.findall(extra)]
         key = next((value for name, value in fields if name == "citationKey" and value), None)
         fields = [field for field in fields if field[0] not in _BOOKKEEPING] + [("extra", _IN_EXTRA.sub("", extra))]
-        record = Record("zotero", [*fields, *(("keywords", each.tag) for each in self.tags)])
+        record = RawReference("zotero", [*fields, *(("keywords", each.tag) for each in self.tags)])
         kind = "article-magazine" if self.itemType == "magazineArticle" else kind_named(self.itemType)
         return record.reference(_NAMES, kind, self._people(_MAKERS), self._people(("editor",))), key
 

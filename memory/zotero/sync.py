@@ -34,7 +34,7 @@ def collections(settings: Settings) -> list[str]:
 
 
 @dataclass
-class Sync:
+class ZoteroSync:
     record: Record
     client: Client
     shelving: Shelving

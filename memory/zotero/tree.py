@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from memoranda.documents.bibliography.listed import one_line
 from memoranda.errors import InputError
 from memoranda.memory.library.corrections import TAG_CHARACTERS
-from memoranda.memory.zotero.items import Folder
+from memoranda.memory.zotero.items import ZoteroCollection
 
 
 class Tree:
-    def __init__(self, folders: Iterable[Folder]) -> None:
+    def __init__(self, folders: Iterable[ZoteroCollection]) -> None:
         by_key = {folder.key: folder for folder in folders}
         self.names: dict[str, list[str]] = {}  # of each and of those above it, from the top
         self._inside: dict[str, set[str]] = defaultdict(set)

@@ -19,7 +19,7 @@ _TITLE_CHARACTERS = 250
 _NO_EVIDENCE = "That doesn't show that no such paper exists. Try fewer or other words."
 
 
-class Shelf(Protocol):
+class KnownPapers(Protocol):
     """What memory knows of papers."""
 
     def marks(self, works: Sequence[Work]) -> list[list[str]]:
@@ -31,7 +31,7 @@ class Shelf(Protocol):
 
 @dataclass
 class PaperTools(Toolset):
-    shelf: Shelf | None
+    shelf: KnownPapers | None
 
     def open(self, run: ToolContext) -> Iterator[Tool]:
         if run.within or run.few or not (scholar := Scholar(run.settings)).is_on:
@@ -46,7 +46,7 @@ class PaperTools(Toolset):
 class _Papers:
     run: ToolContext
     scholar: Scholar
-    shelf: Shelf | None
+    shelf: KnownPapers | None
 
     def search_papers(self, query: str, follow: Literal["references", "citers"] | None = None) -> str:
         """Search scholarly papers. Their abstracts can be quoted. Read an open-access paper with read_page.

@@ -55,7 +55,7 @@ class Steering:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ApprovalSettled:
     """That wait is over."""
 
     id: str
@@ -117,5 +117,5 @@ class ChatJob(Job):
         while self._replies[key] is None and time.monotonic() < deadline:
             if self.stop.wait(POLL_SECONDS):
                 break
-        self.publish(Verdict(question.id))
+        self.publish(ApprovalSettled(question.id))
         return self._replies.pop(key)

@@ -18,7 +18,7 @@ from memoranda.memory.memory import Memory
 
 
 @dataclass(frozen=True)
-class Asker:
+class Caller:
     name: str | None = None  # None is the owner, who reaches every project, and the server's own files and tools
     projects: tuple[str, ...] = ()
     read_only: bool = False
@@ -27,12 +27,12 @@ class Asker:
         return self.name is None or project in self.projects
 
 
-async def identify(home: Memory, owners_token: str, token: str) -> Asker | None:
+async def identify(home: Memory, owners_token: str, token: str) -> Caller | None:
     """A user is looked up in the record each time, so `users remove` takes effect at once, on every server."""
     if secrets.compare_digest(token.encode(), owners_token.encode()):
-        return Asker()
+        return Caller()
     user = await run_in_threadpool(home.users.authenticate, token)
-    return Asker(user.name, user.projects, user.read_only) if user else None
+    return Caller(user.name, user.projects, user.read_only) if user else None
 
 
 class InProject(BaseModel):
@@ -41,7 +41,7 @@ class InProject(BaseModel):
 
 @dataclass(frozen=True)
 class Access:
-    asker: Asker
+    asker: Caller
     _service: Service
     _named: str | None  # the project in the query
 

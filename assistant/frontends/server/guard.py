@@ -12,7 +12,7 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memoranda.assistant.frontends.server.access import Asker
+from memoranda.assistant.frontends.server.access import Caller
 from memoranda.assistant.frontends.server.responses import failure, status_of
 from memoranda.errors import MemorandaError
 
@@ -36,7 +36,7 @@ _HEADERS = {
     "X-DNS-Prefetch-Control": "off",  # a link's host name could carry memory away without a click
 }
 
-Identify = Callable[[str], Awaitable[Asker | None]]
+Identify = Callable[[str], Awaitable[Caller | None]]
 
 
 class Guard:
@@ -83,7 +83,7 @@ class Guard:
         name = (match[1] or match[2]) if match else None
         return bool(name and (name in self._names or is_loopback(name) or (self._exposed and _address(name))))
 
-    async def _admit(self, method: str, headers: Headers) -> Asker:
+    async def _admit(self, method: str, headers: Headers) -> Caller:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         try:
             asker = await self._identify(token.strip()) if scheme.lower() == "bearer" else None
@@ -102,7 +102,7 @@ def is_loopback(name: str) -> bool:
     return address is not None and address.is_loopback
 
 
-def _while_admitted(admit: Callable[[], Awaitable[Asker]], scope: Scope, receive: Receive, send: Send) -> Send:
+def _while_admitted(admit: Callable[[], Awaitable[Caller]], scope: Scope, receive: Receive, send: Send) -> Send:
     """A run or a stream can last for minutes, and a user who is removed meanwhile gets no more of it."""
     checked, begun, ended = time.monotonic(), False, False
 

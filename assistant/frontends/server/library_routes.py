@@ -59,7 +59,7 @@ class Note(BaseModel):
     page: int | None = Field(None, description="The default is where the passage is.")
 
 
-class Picture(Response):
+class PngResponse(Response):
     media_type = "image/png"
 
 
@@ -76,11 +76,11 @@ def original(key: str, memory: ProjectMemory) -> Download:
     return Download(kept.data, kept.name)
 
 
-@router.get("/library/{key:path}/pages/{page}/picture", response_class=Picture)
-def picture(key: str, page: int, memory: ProjectMemory) -> Picture:
+@router.get("/library/{key:path}/pages/{page}/picture", response_class=PngResponse)
+def picture(key: str, page: int, memory: ProjectMemory) -> PngResponse:
     """A page of a PDF as it is printed."""
     with or_not_found():
-        return Picture(page_picture(_original(memory, key).data, page))
+        return PngResponse(page_picture(_original(memory, key).data, page))
 
 
 @router.get("/library/{key:path}/pages/{page}/words", response_model=PageWords)

@@ -16,7 +16,7 @@ from citeproc import LANGUAGE_NAMES, LOCALES_PATH, PRIMARY_DIALECTS, model
 from citeproc.source import VariableError
 from lxml import etree
 
-from memoranda.assistant.writers.citing.items import Mention
+from memoranda.assistant.writers.citing.items import CitedItem
 from memoranda.assistant.writers.citing.marks import END, FORMATTER, LINK, QUOTE_END, cased, glued
 from memoranda.assistant.writers.citing.names import listed
 from memoranda.assistant.writers.citing.styles import CSL, Style, parsed
@@ -80,13 +80,13 @@ class Element(model.CitationStylesElement, model.Formatted):
     def joined(self, pieces: Iterable[str | None], delimiter: str) -> str:
         return glued(*[each for piece in pieces if piece for each in (delimiter, piece)][1:])
 
-    def render_children(self, item: Mention, delimiter: str = "") -> str:
+    def render_children(self, item: CitedItem, delimiter: str = "") -> str:
         item.steps += 1
         if item.steps > _MOST_STEPS:
             raise ValueError("its macros call each other too often")
         return self.joined((each.render(item, delimiter) for each in self), delimiter)
 
-    def dressed(self, text: str | None, item: Mention | None = None) -> str | None:
+    def dressed(self, text: str | None, item: CitedItem | None = None) -> str | None:
         if not text:
             return None
         root = self.get_root()
@@ -112,7 +112,7 @@ class Ranges(model.FormatNumber):
 
 
 class Text(Element, Ranges):
-    def render(self, item: Mention, _: str = "") -> str | None:
+    def render(self, item: CitedItem, _: str = "") -> str | None:
         if (macro := self.get("macro")) is not None:
             return self.dressed(item.grouped(lambda: self.get_root().macros[macro].render_children(item)), item)
         if term := self.get("term"):
@@ -127,13 +127,13 @@ class Text(Element, Ranges):
 
 
 class Number(Element, Ranges, model.Number):
-    def render(self, item: Mention, _: str = "") -> str | None:
+    def render(self, item: CitedItem, _: str = "") -> str | None:
         name = self.get("variable")
         return self.dressed(self.ranged(item.take(name) or "", name))
 
 
 class Label(Element):
-    def render(self, item: Mention, _: str = "") -> str | None:
+    def render(self, item: CitedItem, _: str = "") -> str | None:
         name = self.get("variable")
         value = item.variables.get(name)
         return self.of("page" if name == "locator" else name, bool(_SEVERAL.search(value))) if value else None
@@ -144,17 +144,17 @@ class Label(Element):
 
 
 class Group(Element):
-    def render(self, item: Mention, _: str = "") -> str | None:
+    def render(self, item: CitedItem, _: str = "") -> str | None:
         return self.dressed(item.grouped(lambda: self.render_children(item, self.get("delimiter", ""))))
 
 
 class Choose(Element):
-    def render(self, item: Mention, delimiter: str = "") -> str | None:
+    def render(self, item: CitedItem, delimiter: str = "") -> str | None:
         return next((branch.render_children(item, delimiter) for branch in self if branch.holds(item)), None)
 
 
 class Branch(Element):
-    def holds(self, item: Mention) -> bool:
+    def holds(self, item: CitedItem) -> bool:
         variables = item.variables
         tests: dict[str, Callable[[str], bool]] = {
             "type": lambda name: variables["type"] == name,
@@ -171,7 +171,7 @@ class Branch(Element):
 
 
 class Date(Element):
-    def render(self, item: Mention, _: str = "") -> str | None:
+    def render(self, item: CitedItem, _: str = "") -> str | None:
         if not (date := item.take(self.get("variable"))):
             return None
         source = self.get_date(form) if (form := self.get("form")) else self
@@ -181,7 +181,7 @@ class Date(Element):
             return "".join(f"{date.get(name, 0) * (name in names):04}" for name in ("year", "month", "day"))
         return self.dressed(self.joined((self._part(part, date, item) for part in parts), source.get("delimiter", "")))
 
-    def _part(self, part: Any, date: Any, item: Mention) -> str | None:
+    def _part(self, part: Any, date: Any, item: CitedItem) -> str | None:
         kept = dict(part.attrib)  # the library writes this date's changes into the locale's part
         try:
             text = str(part.process(date, self))
@@ -200,7 +200,7 @@ class DatePart(Element, model.Date_Part):
 
 
 class Names(Element):
-    def render(self, item: Mention, _: str = "", like: Any = None) -> str | None:
+    def render(self, item: CitedItem, _: str = "", like: Any = None) -> str | None:
         """Inside a substitute, one with no children is set `like` the names that it stands in for."""
         like = self if len(self) or like is None else like
         first = item.authors is None
@@ -213,7 +213,7 @@ class Names(Element):
             text = text and item.instead_of_authors(text)
         return self.dressed(text)
 
-    def _role(self, role: str, item: Mention, like: Any) -> str | None:
+    def _role(self, role: str, item: CitedItem, like: Any) -> str | None:
         if not (people := item.take(role)):
             return None
         name, label = like.find(f"{CSL}name"), like.find(f"{CSL}label")
@@ -227,7 +227,7 @@ class Names(Element):
             else glued(text, labelled)
         )
 
-    def _substitute(self, item: Mention) -> str | None:
+    def _substitute(self, item: CitedItem) -> str | None:
         for child in self.iterfind(f"{CSL}substitute/*"):
             before = len(item.used)
             if text := child.render(item, like=self) if isinstance(child, Names) else child.render(item):

@@ -52,7 +52,7 @@ class Distinction:
 
 
 @dataclass
-class Mention:
+class CitedItem:
     """citeproc-py calls it an item."""
 
     variables: Variables

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from memoranda.assistant.writers.citing.items import Mention, Person
+from memoranda.assistant.writers.citing.items import CitedItem, Person
 from memoranda.assistant.writers.citing.marks import glued
 from memoranda.assistant.writers.citing.styles import CSL
 
@@ -12,7 +12,7 @@ _FOR_SORTING = {"et-al-min": "names-min", "et-al-use-first": "names-use-first", 
 _FAMILY_FIRST = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # scripts in which a name is never turned
 
 
-def listed(people: Sequence[Person], names: Any, item: Mention) -> str:
+def listed(people: Sequence[Person], names: Any, item: CitedItem) -> str:
     return _List(names, item).of(people)
 
 
@@ -29,7 +29,7 @@ def initials(given: str, mark: str, hyphen: bool = True) -> str:
 
 
 class _List:
-    def __init__(self, names: Any, item: Mention) -> None:
+    def __init__(self, names: Any, item: CitedItem) -> None:
         self._names, self._name, self._item = names, names.find(f"{CSL}name"), item
 
     def of(self, people: Sequence[Person]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from memoranda.assistant.writers.blocks import Block, Cite, Line, page_ranges, text_of
 from memoranda.assistant.writers.citing.distinguishing import distinctions
 from memoranda.assistant.writers.citing.elements import loaded, locale_option
-from memoranda.assistant.writers.citing.items import Distinction, Mention, variables_of
+from memoranda.assistant.writers.citing.items import CitedItem, Distinction, variables_of
 from memoranda.assistant.writers.citing.marks import LINK, glued, spans_of, unmarked
 from memoranda.assistant.writers.citing.styles import CSL, Style
 from memoranda.documents.reference import Author, Reference, folded
@@ -108,14 +108,14 @@ class Processor:
             year = str(work["issued"].year)[-2:] if "issued" in work else ""
             work |= {"citation-number": str(place), "citation-label": f"{name[:4].strip()}{year}"}
 
-    def _mention(self, number: int, scope: Any, distinction: Distinction, **variables: str) -> Mention:
+    def _mention(self, number: int, scope: Any, distinction: Distinction, **variables: str) -> CitedItem:
         added = {"year-suffix": distinction.year_suffix} | variables
         known = self._works[number] | {name: value for name, value in added.items() if value}
-        return Mention(
+        return CitedItem(
             known, scope, distinction, suffix_after_year="" if self._places_suffix else distinction.year_suffix
         )
 
-    def _tried(self, number: int) -> Mention:
+    def _tried(self, number: int) -> CitedItem:
         self._layout.render_children(mention := self._mention(number, self._citation, Distinction()))
         return mention
 

@@ -50,7 +50,7 @@ def tiles_at(letters: str, starts: Iterable[int]) -> set[int]:
 
 
 @dataclass(frozen=True)
-class Unit:
+class TextUnit:
     part: int  # which of the texts holds it
     span: Span
     text: str
@@ -70,11 +70,11 @@ class Lettered:
     """Texts as one run of letters, and the units that they fall into."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self.units: list[Unit] = []
+        self.units: list[TextUnit] = []
         for part, text in enumerate(texts):
             for start, stop in units(text):
                 said, at = text[start:stop], self.units[-1].stop if self.units else 0
-                self.units.append(Unit(part, (start, stop), said, letters_of(said), at))
+                self.units.append(TextUnit(part, (start, stop), said, letters_of(said), at))
         self.letters = "".join(unit.letters for unit in self.units)
 
     def tiles(self) -> set[int]:

@@ -11,7 +11,7 @@ from memoranda.memory.importers.parsing.items import ImportedSession
 from memoranda.memory.library.card import Card
 from memoranda.memory.library.forgotten.burial import Burial, Phrase, file_of, prints_of, unpacked
 from memoranda.memory.library.forgotten.cards import card_without
-from memoranda.memory.library.forgotten.prints import TILE, Lettered, Unit, codes_in, letters_of
+from memoranda.memory.library.forgotten.prints import TILE, Lettered, TextUnit, codes_in, letters_of
 from memoranda.memory.library.forgotten.units import Span, runs_on, without
 from memoranda.memory.record.record import Transaction
 from memoranda.memory.record.tombstones import summary_id
@@ -101,7 +101,7 @@ def taken_back(tx: Transaction, document: ImportedSession, session: str) -> None
     tx.tombstones.settle([session, document.session])
 
 
-def _unless_stored(units: set[Unit], entries: Sequence[Entry], turns: list[Turn]) -> Iterator[Unit]:
+def _unless_stored(units: set[TextUnit], entries: Sequence[Entry], turns: list[Turn]) -> Iterator[TextUnit]:
     """Short ones must be on the same page, since a paper repeats its labels and its journals' names."""
     stored = Lettered(turn.text for turn in turns)
     held = {(turns[unit.part].checked.get("page"), unit.print) for unit in stored.units}
@@ -111,7 +111,7 @@ def _unless_stored(units: set[Unit], entries: Sequence[Entry], turns: list[Turn]
             yield unit
 
 
-def _without(document: ImportedSession, gone: set[Unit], phrases: list[Phrase]) -> Remainder:
+def _without(document: ImportedSession, gone: set[TextUnit], phrases: list[Phrase]) -> Remainder:
     spans: dict[int, list[Span]] = {}
     for unit in gone:
         spans.setdefault(unit.part, []).append(unit.span)
@@ -138,7 +138,7 @@ class _Comparison:
     same_file: bool
 
     @cached_property
-    def _exact(self) -> set[Unit]:
+    def _exact(self) -> set[TextUnit]:
         return {unit for unit in self.text.units if unit.print in self.burial.units}
 
     @cached_property
@@ -162,7 +162,7 @@ class _Comparison:
             shares.append(len(self._exact) / max(len(burial.units), 1) * (self.same_place and not burial.tiles))
         return bool(max(shares) >= (_LIKELY_THE_SAME if self.same_place or burial.phrase else _SAME_DOCUMENT))
 
-    def forgotten(self) -> Iterator[Unit]:
+    def forgotten(self) -> Iterator[TextUnit]:
         burial = self.burial
         if not self.is_the_document:
             if burial.phrase or self.same_place:
@@ -173,7 +173,7 @@ class _Comparison:
             yield from _holding(self.text, burial.phrase)
         yield from self._altered()
 
-    def _altered(self) -> Iterator[Unit]:
+    def _altered(self) -> Iterator[TextUnit]:
         """Forgotten units that were edited, or cut otherwise. Where one is still there as it was, its like is new."""
         exact = self.text.covered([])
         for unit in self._exact:
@@ -194,7 +194,7 @@ def _holds(text: str, phrases: Sequence[Phrase]) -> bool:
     return any(any(_holding(lettered, phrase)) for phrase in phrases)
 
 
-def _holding(text: Lettered, phrase: Phrase) -> Iterator[Unit]:
+def _holding(text: Lettered, phrase: Phrase) -> Iterator[TextUnit]:
     units, starts = text.units, [unit.start for unit in text.units]
     for place, _ in text.find(phrase.prints, phrase.size):
         first, last = (bisect_right(starts, at) - 1 for at in (place, place + phrase.size - 1))
@@ -205,11 +205,11 @@ def _holding(text: Lettered, phrase: Phrase) -> Iterator[Unit]:
         yield from units[first : last + 1]
 
 
-def _is_one_sentence(unit: Unit, following: Unit) -> bool:
+def _is_one_sentence(unit: TextUnit, following: TextUnit) -> bool:
     return unit.part != following.part and runs_on(unit.text, following.text)
 
 
-def _is_gap(unit: Unit, place: int) -> bool:
+def _is_gap(unit: TextUnit, place: int) -> bool:
     at = place - unit.start
     if UNSPACED_RUN.search(unit.letters, max(at - 1, 0), at + 1):
         return True

@@ -8,7 +8,7 @@ from memoranda.documents.formulas import mathml
 from memoranda.documents.office.numbering import numeral
 from memoranda.documents.package import local_name, whole_number
 from memoranda.documents.superscript import raised
-from memoranda.documents.tables import Cell, laid_out, pipe_table
+from memoranda.documents.tables import SpanningCell, laid_out, pipe_table
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -164,9 +164,11 @@ def _table(table: html.HtmlElement) -> None:
     _replace(table, "pre", f"{plain_text(table)}\n\n{pipe_table(grid)}".strip())  # what is left is its caption
 
 
-def _cell(cell: html.HtmlElement) -> Cell:
+def _cell(cell: html.HtmlElement) -> SpanningCell:
     columns, rows = (whole_number(cell.get(span), 1) for span in ("colspan", "rowspan"))
-    return Cell(_one_line(cell), min(columns or 1, 1000), rows or 65534)  # a browser's limits; 0 means to the end
+    return SpanningCell(
+        _one_line(cell), min(columns or 1, 1000), rows or 65534
+    )  # a browser's limits; 0 means to the end
 
 
 def _holds_a_page(cell: html.HtmlElement) -> bool:

@@ -8,7 +8,7 @@ from memoranda.errors import InputError
 MOST_CELLS = 2_000_000  # of one table, with the empty ones
 
 
-class Cell(NamedTuple):
+class SpanningCell(NamedTuple):
     text: str
     columns: int = 1
     rows: int = 1
@@ -24,7 +24,7 @@ def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([lines[0], _line(["---"] * width), *lines[1:]])
 
 
-def laid_out(rows: Iterable[Iterable[Cell]]) -> list[list[str]]:
+def laid_out(rows: Iterable[Iterable[SpanningCell]]) -> list[list[str]]:
     """Each cell in its column. A spanning cell's text stands in its first place. Rows with no text are left out."""
     grid: list[list[str]] = []
     covered: dict[int, int] = {}  # by column: the last row that a cell above reaches

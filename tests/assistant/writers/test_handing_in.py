@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memoranda.assistant.research.manuscript import Gathering, Search
+from memoranda.assistant.research.manuscript import Gathering, SearchMade
 from memoranda.assistant.research.report import numbered_sources, report_of
 from memoranda.assistant.research.sentences import sentences_in
 from memoranda.assistant.writers.latex_text import formula, text
@@ -29,7 +29,7 @@ It helps {1,0}. It saves 13 litres {0}.{!unsupported: 13 is not in its quotes} S
 |-|-|
 |Alder|Rose {0}{!contradicted: it fell}|
 """
-GATHERING = Gathering([Search("search_papers", "mulch", "2026-03-02")], [*"abcde"], [*"abc"])
+GATHERING = Gathering([SearchMade("search_papers", "mulch", "2026-03-02")], [*"abcde"], [*"abc"])
 REPORT = report_of(manuscript(TEXT, SOURCES, gathering=GATHERING))
 HEADINGS = ["Effects", "How the evidence was gathered", "References", "Appendix: Quotes"]
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memoranda.memory.time_phrases import Reading, is_lookback, read_time
+from memoranda.memory.time_phrases import TimeReading, is_lookback, read_time
 
 NOW = datetime(2025, 3, 19, 15, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Wednesday
 
@@ -150,7 +150,7 @@ def test_a_date_in_a_factual_question_only_boosts(query, since):
     ],
 )
 def test_a_query_without_a_time_is_left_whole(query):
-    assert read_time(query, NOW) == Reading(query)
+    assert read_time(query, NOW) == TimeReading(query)
 
 
 @pytest.mark.parametrize(

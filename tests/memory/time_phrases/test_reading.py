@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memoranda.errors import InputError
-from memoranda.memory.time_phrases import Reading, read_period, read_time
+from memoranda.memory.time_phrases import TimeReading, read_period, read_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2025, 3, 19, 15, 30, tzinfo=BERLIN)
@@ -72,7 +72,7 @@ def test_a_date_with_one_reading_has_no_warning(date):
 @pytest.mark.parametrize("date", ["February 30", "2023-02-29", "99999999 years ago", "the 31st of last month"])
 def test_a_date_that_does_not_exist_is_reported(date):
     query = f"what did we discuss on {date}"
-    assert read_time(query, NOW) == Reading(query, warning=f'"{date}" is not a date on the calendar.')
+    assert read_time(query, NOW) == TimeReading(query, warning=f'"{date}" is not a date on the calendar.')
 
 
 def test_a_long_text_that_holds_a_look_back_is_not_filtered():

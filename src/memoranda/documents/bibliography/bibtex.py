@@ -10,7 +10,7 @@ from memoranda.documents.bibliography.listed import Listed, Unreadable, kind_of,
 from memoranda.documents.bibliography.record import (
     MONTHS,
     OTHER_NAME,
-    Record,
+    RawReference,
     iso_date,
     issued,
     joined_keywords,
@@ -100,7 +100,7 @@ def _listed(entry: RawEntry, parents: Mapping[str, RawEntry]) -> Listed:
             (name, given[name][:_INHERITED_CHARACTERS]) for name in inherited if name in given and name not in raw
         ]
         fields, raw = [field for field in fields if field[0] != "crossref"], dict(fields)
-    record = Record(
+    record = RawReference(
         "bibtex", (field for name, text in fields if name not in ("author", "editor") for field in _decoded(name, text))
     )
     for month in record.take_all("month"):

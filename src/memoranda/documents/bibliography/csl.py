@@ -9,7 +9,7 @@ from memoranda.documents.bibliography.listed import Listed, addresses, kind_of, 
 from memoranda.documents.bibliography.record import (
     OTHER_NAME,
     SHARED,
-    Record,
+    RawReference,
     issued,
     joined_keywords,
     loose_notes,
@@ -53,7 +53,9 @@ def recognises(item: object) -> bool:
 
 
 def read_item(item: dict[str, Any]) -> Listed:
-    record = Record("csl", (field for name in item if name not in _READ_APART for field in _fields(name, item[name])))
+    record = RawReference(
+        "csl", (field for name in item if name not in _READ_APART for field in _fields(name, item[name]))
+    )
     reference = record.reference(
         _NAMES, one_line(item.get("type")), _authors(item.get("author")), _authors(item.get("editor"))
     )

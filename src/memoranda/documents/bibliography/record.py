@@ -44,7 +44,7 @@ _NOT_THE_READERS = re.compile(
 )
 
 
-class Record:
+class RawReference:
     """What isn't taken from it becomes the reference's `other` fields."""
 
     def __init__(self, source: str, fields: Iterable[tuple[str, str]]) -> None:

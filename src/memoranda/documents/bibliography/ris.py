@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from memoranda.documents.bibliography.listed import Listed, addresses, kind_of, one_line, tagged_author
-from memoranda.documents.bibliography.record import OTHER_NAME, Record, issued, own_authors, with_other
+from memoranda.documents.bibliography.record import OTHER_NAME, RawReference, issued, own_authors, with_other
 from memoranda.documents.reference import Author, Reference
 
 _FIRST_TAG = re.compile(r"^TY  ?- [A-Za-z]{3,7}\s*$", re.M)
@@ -82,7 +82,7 @@ def write(references: Mapping[str, Reference]) -> str:
 
 
 def _listed(tags: list[tuple[str, list[str]]]) -> Listed:
-    record = Record("ris", (_field(tag, " ".join(lines)) for tag, lines in tags))
+    record = RawReference("ris", (_field(tag, " ".join(lines)) for tag, lines in tags))
     stated, key, files = record.take("TY").upper(), record.take("ID"), record.every("L1", "L4")
     names = _NAMES | (
         {"edition": (), "chapter": ()} if stated in ("JOUR", "EJOUR") else {}

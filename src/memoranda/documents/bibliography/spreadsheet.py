@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from memoranda.documents.bibliography.listed import Listed, one_line
-from memoranda.documents.bibliography.record import Record, kind_named
+from memoranda.documents.bibliography.record import RawReference, kind_named
 from memoranda.documents.bibliography.tagged import web_of_science_entry
 from memoranda.documents.reference import Author
 
@@ -109,7 +109,7 @@ def _is_header(row: list[str]) -> bool:
 
 
 def _listed(fields: list[tuple[str, str]]) -> Listed:
-    record = Record("sheet", fields)
+    record = RawReference("sheet", fields)
     if cited := _CITED_AS.search("".join(record.every("citation"))):
         for name, value in zip(("volume", "issue", "pages"), cited.groups(), strict=True):
             if value:

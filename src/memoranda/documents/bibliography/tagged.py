@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 
 from memoranda.documents.bibliography.listed import Listed, one_line, tagged_author
-from memoranda.documents.bibliography.record import Record, kind_named
+from memoranda.documents.bibliography.record import RawReference, kind_named
 from memoranda.documents.reference import Author
 
 Fields = list[tuple[str, str]]
@@ -93,7 +93,7 @@ def read_pubmed(text: str) -> Iterator[Listed]:
         author, editor = "FAU" if "FAU" in tags else "AU", "FED" if "FED" in tags else "ED"
         authors = [Author(name) if tag == "CN" else Author.parse(name) for tag, name in fields if tag in (author, "CN")]
         editors = [Author.parse(name) for tag, name in fields if tag == editor]
-        record = Record(
+        record = RawReference(
             "pubmed", (("DOI" if value.endswith("[doi]") else tag, value) for tag, value in dict.fromkeys(fields))
         )
         record.take_all("FAU", "AU", "CN", "FED", "ED")
@@ -103,7 +103,7 @@ def read_pubmed(text: str) -> Iterator[Listed]:
 
 def read_endnote(text: str) -> Iterator[Listed]:
     for fields in _records(text, _ENDNOTE, "0", ("A", "E", "K", "U", ">")):
-        record = Record(
+        record = RawReference(
             "endnote", ((tag if tag.isalnum() or tag in "&<@!>" else f"{ord(tag):x}", value) for tag, value in fields)
         )
         kind, key, files = kind_named(record.take("0")), record.take("F"), record.take_all(">")
@@ -119,7 +119,7 @@ def read_web_of_science(text: str) -> Iterator[Listed]:
 
 
 def web_of_science_entry(fields: Fields) -> Listed:
-    record = Record("wos", fields)
+    record = RawReference("wos", fields)
     full, short, editors, groups = (
         [name.strip() for names in record.take_all(tag) for name in names.split(";")]
         for tag in ("AF", "AU", "BE", "CA")

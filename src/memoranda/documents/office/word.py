@@ -20,7 +20,7 @@ from memoranda.documents.office.word_styles import Properties, Styles, heading_l
 from memoranda.documents.package import Package, attribute, local_name, whole_number
 from memoranda.documents.reference import Reference
 from memoranda.documents.superscript import with_raised
-from memoranda.documents.tables import Cell, laid_out, pipe_table
+from memoranda.documents.tables import SpanningCell, laid_out, pipe_table
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sectPr", "tcPr", "trPr", "tblPr"}
@@ -246,12 +246,12 @@ class _Reader:
         else:
             yield Block(pipe_table(laid_out(map(self._row, rows, cells))))
 
-    def _row(self, row: etree._Element, cells: list[etree._Element]) -> Iterator[Cell]:
+    def _row(self, row: etree._Element, cells: list[etree._Element]) -> Iterator[SpanningCell]:
         """A cell that is merged with the one above is there too, and empty."""
         if skipped := whole_number(attribute(row.find("{*}trPr/{*}gridBefore"))):
-            yield Cell("", skipped)
+            yield SpanningCell("", skipped)
         for cell in cells:
-            yield Cell(self._flat(cell), whole_number(attribute(cell.find("{*}tcPr/{*}gridSpan"))) or 1)
+            yield SpanningCell(self._flat(cell), whole_number(attribute(cell.find("{*}tcPr/{*}gridSpan"))) or 1)
 
     def _flat(self, parent: etree._Element) -> str:
         """On one line, with the rows of any table in it parted by semicolons."""

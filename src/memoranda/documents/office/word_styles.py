@@ -14,7 +14,7 @@ _MOST_ANCESTORS = 20
 
 
 @dataclass(frozen=True)
-class Style:
+class WordStyle:
     heading: int | None = None  # 0 for the title
     paragraph: Properties = field(default_factory=dict)
     run: Properties = field(default_factory=dict)
@@ -23,14 +23,14 @@ class Style:
 class Styles:
     def __init__(self, root: etree._Element) -> None:
         self._elements = {attribute(style, "styleId"): style for style in root.iterfind("{*}style")}
-        self._known: dict[str | None, Style] = {}
+        self._known: dict[str | None, WordStyle] = {}
 
-    def __getitem__(self, name: str | None) -> Style:
+    def __getitem__(self, name: str | None) -> WordStyle:
         if name not in self._known:
-            self._known[name] = self._resolved(name) if name else Style()
+            self._known[name] = self._resolved(name) if name else WordStyle()
         return self._known[name]
 
-    def _resolved(self, name: str | None) -> Style:
+    def _resolved(self, name: str | None) -> WordStyle:
         heading, paragraph, run = None, Properties(), Properties()
         for depth in range(_MOST_ANCESTORS):
             element = self._elements.get(name)
@@ -46,7 +46,7 @@ class Styles:
             run = properties(element.find("{*}rPr")) | run
             if not (name := attribute(element.find("{*}basedOn"))):
                 break
-        return Style(heading, paragraph, run)
+        return WordStyle(heading, paragraph, run)
 
 
 def properties(element: etree._Element | None) -> Properties:
@@ -68,7 +68,7 @@ def is_on(value: str | None) -> bool:
     return value not in (None, "0", "false", "off")
 
 
-def heading_level(style: Style, paragraph: Properties) -> int | None:
+def heading_level(style: WordStyle, paragraph: Properties) -> int | None:
     """0 is the title. An outline level of 9 means body text."""
     outline = whole_number(paragraph.get("outlineLvl"), -1)
     if style.heading == 0 or outline < 0:

@@ -35,7 +35,7 @@ _ink = _by_address(raw.FPDFText_GetCharBox, 4)
 _room = _by_address(raw.FPDFText_GetLooseCharBox, 1)
 
 
-class Place(NamedTuple):
+class GlyphPlace(NamedTuple):
     x: float
     y: float  # of the baseline, from the foot of the page
     size: float
@@ -60,7 +60,7 @@ class Glyphs:
         _origin(self._address, at if self._aligned else self._index(at), *self._addresses[:2])
         return float(self._numbers[1])
 
-    def place(self, at: int) -> Place:
+    def place(self, at: int) -> GlyphPlace:
         index, matrix = self._index(at), self._matrix
         _origin(self._address, index, *self._addresses[:2])
         x, y = self._numbers[:2]
@@ -68,7 +68,7 @@ class Glyphs:
         size = abs(raw.FPDFText_GetFontSize(self._layer, index)) * math.hypot(matrix.c, matrix.d)
         turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2) if matrix.b or matrix.a < 0 else 0
         turn, slanted = (round(turns) % 4, abs(turns - round(turns)) > 0.07) if math.isfinite(turns) else (0, True)
-        return Place(x, y, size, not turn and not slanted, turn, slanted)
+        return GlyphPlace(x, y, size, not turn and not slanted, turn, slanted)
 
     def baselines(self, ats: Sequence[int]) -> NDArray[np.float64]:
         return self._each(_origin, ats, np.zeros((len(ats), 2)), 2)[:, 1]

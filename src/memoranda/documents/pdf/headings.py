@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from memoranda.documents.document import Heading
 from memoranda.documents.pdf.captions import is_caption
-from memoranda.documents.pdf.layout import Block
+from memoranda.documents.pdf.layout import PrintedBlock
 from memoranda.documents.pdf.lines import Line, is_bold, text_of
 from memoranda.documents.pdf.names import names_in
 from memoranda.documents.pdf.outline import NUMBERED, SECTION_NAME
-from memoranda.documents.pdf.paragraphs import Style
+from memoranda.documents.pdf.paragraphs import Typesetting
 from memoranda.documents.reference import folded
 
 _RUN_IN = re.compile(
@@ -33,11 +33,11 @@ _Look = tuple[float, str, bool]  # size, font, and whether in capitals
 
 
 def with_headings(
-    pages: Sequence[list[Block]], style: Style, title: str, bookmarks: Sequence[Heading]
-) -> list[list[Block]]:
+    pages: Sequence[list[PrintedBlock]], style: Typesetting, title: str, bookmarks: Sequence[Heading]
+) -> list[list[PrintedBlock]]:
     marked = {(mark.page, _key(mark.title)) for mark in bookmarks}
-    result: list[list[Block]] = []
-    run_in: set[Block] = set()
+    result: list[list[PrintedBlock]] = []
+    run_in: set[PrintedBlock] = set()
     strict = False  # among authors and references, other type alone makes no heading
     for number, blocks in enumerate(pages, 1):
         done, blocks = _up_to_title(blocks, title) if number == 1 else ([], blocks)
@@ -49,7 +49,7 @@ def with_headings(
                 continue
             named = SECTION_NAME.fullmatch(_name(text)) or (marked and (number, _key(text)) in marked)
             if (named and not text[0].islower()) or _is_heading(block, following, style, strict=strict or in_byline):
-                done.append(Block("heading", block.lines))
+                done.append(PrintedBlock("heading", block.lines))
                 in_byline, strict = False, _REFERENCES.fullmatch(_name(text)) is not None
             elif parts := _run_in(block, style, strict=strict or in_byline, front=number <= _FRONT_PAGES):
                 done += parts
@@ -63,7 +63,7 @@ def with_headings(
     return result
 
 
-def _up_to_title(blocks: list[Block], title: str) -> tuple[list[Block], list[Block]]:
+def _up_to_title(blocks: list[PrintedBlock], title: str) -> tuple[list[PrintedBlock], list[PrintedBlock]]:
     """The blocks that end with the title as a heading, and the rest."""
     wanted = _key(title)
     for start, block in enumerate(blocks[:_BEFORE_TITLE] if title else ()):
@@ -71,14 +71,14 @@ def _up_to_title(blocks: list[Block], title: str) -> tuple[list[Block], list[Blo
         for stop, part in enumerate(blocks[start : start + 4], start + 1):
             lines += part.lines
             if block.kind == part.kind == "paragraph" and _key(text_of(lines)) == wanted:
-                heading = Block("heading", lines, level=1)
+                heading = PrintedBlock("heading", lines, level=1)
                 if sum(len(_text(earlier)) for earlier in blocks[:start]) > 600:  # the file prints its title late
                     return [heading], blocks[:start] + blocks[stop:]
                 return [*blocks[:start], heading], blocks[stop:]
     return [], blocks
 
 
-def _is_heading(block: Block, following: Block | None, style: Style, *, strict: bool) -> bool:
+def _is_heading(block: PrintedBlock, following: PrintedBlock | None, style: Typesetting, *, strict: bool) -> bool:
     first, text = block.lines[0], _text(block)
     if len(block.lines) > 3 or len(text) > _LONGEST or _NO_HEADING.search(text):
         return False
@@ -108,11 +108,11 @@ def _is_heading(block: Block, following: Block | None, style: Style, *, strict: 
     return larger or _is_text(following) or (first.bold and under.font != first.font and under.size <= first.size)
 
 
-def _is_text(block: Block | None) -> bool:
+def _is_text(block: PrintedBlock | None) -> bool:
     return block is not None and block.kind == "paragraph" and len(_text(block)) > 80
 
 
-def _run_in(block: Block, style: Style, *, strict: bool, front: bool) -> list[Block]:
+def _run_in(block: PrintedBlock, style: Typesetting, *, strict: bool, front: bool) -> list[PrintedBlock]:
     """The heading that the paragraph starts with, and the rest of it. Nothing if it starts with none."""
     first, text = block.lines[0], " ".join(block.lines[0].text.split())
     lead, level = " ".join(word.text for word in first.words[: first.lead]), 0
@@ -126,11 +126,11 @@ def _run_in(block: Block, style: Style, *, strict: bool, front: bool) -> list[Bl
         return []
     rest = text[len(lead) :].lstrip(" :：.—–_").removeprefix("- ")
     lines = [replace(first, text=rest)] * bool(rest) + block.lines[1:]
-    heading = Block("heading", [replace(first, text=lead, font=first.lead_font)], level=level)
-    return [heading, Block("paragraph", lines)] if lines else []
+    heading = PrintedBlock("heading", [replace(first, text=lead, font=first.lead_font)], level=level)
+    return [heading, PrintedBlock("paragraph", lines)] if lines else []
 
 
-def _leads(line: Line, lead: str, style: Style, *, strict: bool) -> bool:
+def _leads(line: Line, lead: str, style: Typesetting, *, strict: bool) -> bool:
     """Whether the words that start the line in another font are a heading."""
     name, after = _name(lead), line.words[line.lead :]
     if not after or not name[:1].isupper() or line.lead_font == style.font or is_caption(lead):
@@ -147,10 +147,10 @@ def _leads(line: Line, lead: str, style: Style, *, strict: bool) -> bool:
     return set_off and (is_bold(line.lead_font) or (lead[-1] == "." and line.font == style.font and len(name) > 8))
 
 
-def _set_levels(headings: Sequence[Block], run_in: set[Block]) -> None:
+def _set_levels(headings: Sequence[PrintedBlock], run_in: set[PrintedBlock]) -> None:
     """By their numbers, or else by whether they look like the main sections' headings."""
 
-    def look(block: Block) -> _Look:
+    def look(block: PrintedBlock) -> _Look:
         return block.lines[0].size, block.lines[0].font, _text(block).isupper()
 
     alone = [block for block in headings if not block.level and block not in run_in]
@@ -183,7 +183,7 @@ def heading_text(lines: Sequence[Line]) -> str:
     return text_of(lines).rstrip(" .:_")
 
 
-def _text(block: Block) -> str:
+def _text(block: PrintedBlock) -> str:
     return " ".join(text_of(block.lines).split())
 
 

@@ -11,7 +11,7 @@ from memoranda.documents.pdf.drawings import Drawing
 from memoranda.documents.pdf.figures import find_figures
 from memoranda.documents.pdf.geometry import Box, Frame, around
 from memoranda.documents.pdf.lines import Line
-from memoranda.documents.pdf.paragraphs import Style, is_unfinished, paragraphs_of
+from memoranda.documents.pdf.paragraphs import Typesetting, is_unfinished, paragraphs_of
 from memoranda.documents.pdf.prose import prose_in
 from memoranda.documents.pdf.tables.find import Tables
 from memoranda.documents.pdf.words import Word
@@ -23,7 +23,7 @@ _LONGEST_INTERRUPTION = 8  # blocks
 
 
 @dataclass(eq=False)
-class Block:
+class PrintedBlock:
     kind: Literal["paragraph", "heading", "table", "figure"]
     lines: list[Line] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)  # of a table
@@ -32,18 +32,18 @@ class Block:
 
 @dataclass(frozen=True)
 class _Float:
-    block: Block
+    block: PrintedBlock
     box: Box
     frame: Frame
     words: list[Word]
 
 
-def blocks_of(lines: Sequence[Line], drawing: Drawing, page: Box, style: Style) -> list[Block]:
+def blocks_of(lines: Sequence[Line], drawing: Drawing, page: Box, style: Typesetting) -> list[PrintedBlock]:
     taken: set[Word] = set()
     floats = _floats(lines, drawing, page, taken)
     kept = ((line, [word for word in line.words if word not in taken]) for line in lines)
     flow = [line.keeping(words) for line, words in kept if words or not line.words]
-    blocks = [Block("paragraph", paragraph) for paragraph in paragraphs_of(flow, style)]
+    blocks = [PrintedBlock("paragraph", paragraph) for paragraph in paragraphs_of(flow, style)]
     boxes = {block: around(line.box for line in block.lines) for block in blocks if block.lines[0].words}
     for one in floats:
         seen = {block: one.frame.seen(box, block.lines[0].turn) for block, box in boxes.items()}
@@ -52,7 +52,7 @@ def blocks_of(lines: Sequence[Line], drawing: Drawing, page: Box, style: Style) 
     for at in reversed(range(len(blocks)) if drawing.shapes or drawing.pictures else ()):
         captions = blocks[at].kind == "paragraph" and FIGURE_CAPTION.match(blocks[at].lines[0].text)
         if captions and not any(one.block.kind == "figure" for one in floats):
-            blocks.insert(at, Block("figure"))
+            blocks.insert(at, PrintedBlock("figure"))
     return _rejoined(blocks)
 
 
@@ -69,21 +69,21 @@ def _floats(lines: Sequence[Line], drawing: Drawing, page: Box, taken: set[Word]
     boxes = [frames[0].seen(table.box, frame.turn) for frame, table in tables]
     figures = find_figures(lines, prose, drawing, frames[0], boxes, taken)
     tables += [(frame, table) for frame, finder in finders for table in finder.unruled()]
-    floats = [_Float(Block("table", rows=table.rows), table.box, frame, table.words) for frame, table in tables]
+    floats = [_Float(PrintedBlock("table", rows=table.rows), table.box, frame, table.words) for frame, table in tables]
     for figure in figures:
         words = [word for line in figure.lines for word in line.words]
-        floats.append(_Float(Block("figure", figure.lines), figure.box, frames[0], words))
+        floats.append(_Float(PrintedBlock("figure", figure.lines), figure.box, frames[0], words))
     return sorted(floats, key=lambda one: (-one.box.top, one.box.left))
 
 
-def _position(one: _Float, blocks: Sequence[Block], boxes: dict[Block, Box]) -> int:
+def _position(one: _Float, blocks: Sequence[PrintedBlock], boxes: dict[PrintedBlock, Box]) -> int:
     """Beside its caption, or else after the text above it, or else before the text below."""
 
-    def distance(block: Block) -> float:
+    def distance(block: PrintedBlock) -> float:
         sideways, upwards = one.box.gaps(boxes[block])
         return max(upwards, 0) + 3 * max(sideways, 0)
 
-    def is_free(block: Block) -> bool:
+    def is_free(block: PrintedBlock) -> bool:
         at = blocks.index(block)
         return not any(other.kind == one.block.kind for other in blocks[max(at - 1, 0) : at + 2])
 
@@ -104,9 +104,9 @@ def _position(one: _Float, blocks: Sequence[Block], boxes: dict[Block, Box]) -> 
     return at + 1
 
 
-def _rejoined(blocks: Sequence[Block]) -> list[Block]:
+def _rejoined(blocks: Sequence[PrintedBlock]) -> list[PrintedBlock]:
     """A paragraph that a table, a figure or a footnote interrupts is made whole, and they follow it."""
-    whole: list[Block] = []
+    whole: list[PrintedBlock] = []
     for block in blocks:
         if block.kind == "paragraph" and (first := block.lines[0]).size and len(first.text) > 25:
             earlier = (other for other in whole[: -_LONGEST_INTERRUPTION - 1 : -1] if _is_text_like(other, first))
@@ -123,5 +123,5 @@ def _rejoined(blocks: Sequence[Block]) -> list[Block]:
     return whole
 
 
-def _is_text_like(block: Block, line: Line) -> bool:
+def _is_text_like(block: PrintedBlock, line: Line) -> bool:
     return block.kind == "paragraph" and block.lines[-1].size == line.size and not is_caption(block.lines[0].text)

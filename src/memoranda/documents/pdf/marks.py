@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from memoranda.documents.pdf.glyphs import Glyphs, Place
+from memoranda.documents.pdf.glyphs import GlyphPlace, Glyphs
 
 Edits = dict[int, str]  # what to put in place of the character at each position
 
@@ -85,7 +85,7 @@ def _stepping_up(glyphs: Glyphs) -> list[tuple[int, int, int]]:
     return [numbers[at] for at in np.flatnonzero((own[:, None] > others).any(axis=1)).tolist()]
 
 
-def _raised_run(glyphs: Glyphs, at: int, base: Place) -> range:
+def _raised_run(glyphs: Glyphs, at: int, base: GlyphPlace) -> range:
     def raised(other: int) -> bool:
         near = 0 <= other < len(glyphs.text) and abs(other - at) < _REACH
         return near and not glyphs.text[other].isspace() and is_above(glyphs.place(other), base)
@@ -98,7 +98,7 @@ def _raised_run(glyphs: Glyphs, at: int, base: Place) -> range:
     return range(start, stop)
 
 
-def _base_before(glyphs: Glyphs, start: int, number: Place) -> Place | None:
+def _base_before(glyphs: Glyphs, start: int, number: GlyphPlace) -> GlyphPlace | None:
     for at in range(start - 1, max(start - _REACH, -1), -1):
         if not glyphs.text[at].isspace():
             place = glyphs.place(at)
@@ -109,6 +109,6 @@ def _base_before(glyphs: Glyphs, start: int, number: Place) -> Place | None:
     return None
 
 
-def is_above(place: Place, base: Place) -> bool:
+def is_above(place: GlyphPlace, base: GlyphPlace) -> bool:
     # Word can raise text without making it smaller, but so does the top of a fraction.
     return place.upright and place.size < 0.9 * base.size and 0.15 * base.size < place.y - base.y < 0.7 * base.size

@@ -19,7 +19,7 @@ _ITEM = re.compile(r"\[\d{1,3}\]\s|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]\s|[-–*]
 
 
 @dataclass(frozen=True)
-class Style:
+class Typesetting:
     """How a document sets its text."""
 
     size: float
@@ -27,7 +27,7 @@ class Style:
     pitches: dict[float, float]  # the usual distance between lines of each size
 
     @classmethod
-    def of(cls, pages: Sequence[Sequence[Line]]) -> "Style":
+    def of(cls, pages: Sequence[Sequence[Line]]) -> "Typesetting":
         fonts: Counter[str] = Counter()
         drops: dict[float, Counter[float]] = defaultdict(Counter)
         for lines in pages:
@@ -41,7 +41,7 @@ class Style:
         return cls(size, max(fonts, key=fonts.__getitem__, default=""), pitches)
 
 
-def paragraphs_of(lines: Sequence[Line], style: Style) -> Iterator[list[Line]]:
+def paragraphs_of(lines: Sequence[Line], style: Typesetting) -> Iterator[list[Line]]:
     paragraph: list[Line] = []
     for at, line in enumerate(lines):
         if paragraph and not _goes_on(paragraph, line, lines[max(at - 4, 0) : at + 3], style):
@@ -58,7 +58,7 @@ def is_unfinished(last: Line, line: Line) -> bool:
     return alike and line.text[0].islower() and not SENTENCE_END.search(last.text) and not _ITEM.match(line.text)
 
 
-def _goes_on(paragraph: Sequence[Line], line: Line, near: Iterable[Line], style: Style) -> bool:
+def _goes_on(paragraph: Sequence[Line], line: Line, near: Iterable[Line], style: Typesetting) -> bool:
     last, text = paragraph[-1], line.text
     ended, unfinished = SENTENCE_END.search(last.text) is not None, is_unfinished(last, line)
     if not (last.size and line.size):  # read by OCR, or a form's answer

@@ -19,7 +19,7 @@ from memoranda.documents.pdf.lines import Line, body_size, read_lines
 from memoranda.documents.pdf.marks import Edits
 from memoranda.documents.pdf.opening import opened
 from memoranda.documents.pdf.outline import MOST_HEADINGS, bookmarks
-from memoranda.documents.pdf.paragraphs import Style
+from memoranda.documents.pdf.paragraphs import Typesetting
 from memoranda.documents.pdf.running_heads import running_heads
 from memoranda.documents.pdf.symbols import Symbols
 from memoranda.documents.pdf.title_page import title_and_authors
@@ -63,7 +63,7 @@ def read_pdf(data: bytes, *, ocr: bool, first_pages: int | None = None) -> Docum
     ]
     metadata = printed.metadata
     title, authors, title_line = title_and_authors(bodies[0], first_heads, size, metadata["Title"], metadata["Author"])
-    style = Style.of(bodies)
+    style = Typesetting.of(bodies)
     blocks = [blocks_of(*page, style) for page in zip(bodies, printed.drawings, printed.boxes, strict=True)]
     title, texts, headings = written(title, with_headings(blocks, style, title, printed.bookmarks))
     stated = "\n".join(metadata[name] for name in ("doi", "Title", "Subject") if len(metadata[name]) < 200)

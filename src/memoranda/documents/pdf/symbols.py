@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memoranda.documents.pdf.geometry import Box
-from memoranda.documents.pdf.glyphs import Glyphs, Place
+from memoranda.documents.pdf.glyphs import GlyphPlace, Glyphs
 from memoranda.documents.pdf.marks import Edits
 
 _SUSPECT = re.compile(
@@ -68,7 +68,7 @@ class Symbols:
             if meaning := self._known[key]:
                 edits[ats[row]] = meaning
 
-    def _meaning(self, name: str, ink: Box, place: Place, font: str, page: Any) -> str | None:
+    def _meaning(self, name: str, ink: Box, place: GlyphPlace, font: str, page: Any) -> str | None:
         if name in _SYMBOL_FONT and "symbol" in font.lower():
             return _SYMBOL_FONT[name]
         if place.slanted or not 0 < max(ink.width, ink.height) < 1.3 * place.size:

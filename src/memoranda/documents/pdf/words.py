@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memoranda.documents.pdf.geometry import Box, Edges, Frame, around
-from memoranda.documents.pdf.glyphs import BROKEN, Glyphs, Place
+from memoranda.documents.pdf.glyphs import BROKEN, GlyphPlace, Glyphs
 from memoranda.documents.pdf.right_to_left import RIGHT_TO_LEFT
 from memoranda.text.clean import storable
 
@@ -39,7 +39,7 @@ class Word:
 def read_words(glyphs: Glyphs, characters: list[str], page: Box, *, mended: bool) -> Iterator[Word]:
     """`characters` are the glyphs' own, mended. One that is empty parts no words."""
     frames = [Frame(page, turn) for turn in range(4)]
-    place, height, y, foot = Place(0, 0, 0, False), 0.0, 0.0, 0.0
+    place, height, y, foot = GlyphPlace(0, 0, 0, False), 0.0, 0.0, 0.0
     shapes = "".join([character[:1] or "_" for character in characters]) if mended else glyphs.text
 
     def word_at(start: int, stop: int, first: Edges, last: Edges) -> Word:

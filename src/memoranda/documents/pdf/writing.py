@@ -7,7 +7,7 @@ from memoranda.documents.document import Heading
 from memoranda.documents.pdf.broken_words import joined
 from memoranda.documents.pdf.glyphs import BROKEN
 from memoranda.documents.pdf.headings import heading_text
-from memoranda.documents.pdf.layout import Block
+from memoranda.documents.pdf.layout import PrintedBlock
 from memoranda.documents.pdf.lines import text_of
 from memoranda.documents.tables import pipe_table
 
@@ -16,7 +16,7 @@ _NO_SPACE = re.compile(rf"\n(?:(?<=\w[-‐–—]\n)(?!and |or |to )|(?<=[{_UNSP
 _MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|\||```|~~~|\[Figure[\]:])")
 
 
-def written(title: str, pages: Sequence[Sequence[Block]]) -> tuple[str, list[str], list[Heading]]:
+def written(title: str, pages: Sequence[Sequence[PrintedBlock]]) -> tuple[str, list[str], list[Heading]]:
     """The title, each page's Markdown, and the sections' headings. All the words help to mend the broken ones."""
     printed = [title, *(text for blocks in pages for block in blocks for text in _texts(block))]
     texts = (" ".join((_NO_SPACE.sub("", text) if "\n" in text else text).split()) for text in joined(printed))
@@ -39,7 +39,7 @@ def written(title: str, pages: Sequence[Sequence[Block]]) -> tuple[str, list[str
     return title, markdown, headings
 
 
-def _texts(block: Block) -> Iterator[str]:
+def _texts(block: PrintedBlock) -> Iterator[str]:
     if block.kind == "table":
         yield from (cell.replace(f"{BROKEN}\n", BROKEN) for row in block.rows for cell in row)
     else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from memoranda.documents.pdf.drawings import Rule
-from memoranda.documents.pdf.tables.strips import Piece, Strip, is_value
+from memoranda.documents.pdf.tables.strips import Strip, WordRun, is_value
 
 _MOST_COLUMNS = 100
 
@@ -53,7 +53,7 @@ def borders_of(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float
 
 def placed(strip: Strip, borders: Sequence[float]) -> Strip:
     """With each piece's columns set, and at most one piece in a column."""
-    pieces: list[Piece] = []
+    pieces: list[WordRun] = []
     for piece in (part for whole in strip.pieces for part in _parts(whole, borders, len(strip.pieces) > 1)):
         slack = min(0.3 * strip.size, (piece.right - piece.left) / 2)
         piece.first, piece.last = bisect(borders, piece.left + slack), bisect(borders, piece.right - slack)
@@ -85,10 +85,10 @@ def _ruled(strips: Sequence[Strip], verticals: Sequence[Rule]) -> list[float]:
     return borders
 
 
-def _parts(piece: Piece, borders: Sequence[float], in_row: bool) -> Iterator[Piece]:
+def _parts(piece: WordRun, borders: Sequence[float], in_row: bool) -> Iterator[WordRun]:
     """Cells that nearly touch were taken for one piece."""
     if bisect(borders, piece.left) == bisect(borders, piece.right):
-        yield Piece(piece.words)
+        yield WordRun(piece.words)
         return
     words, start = piece.words, 0
     gaps = [other.left - one.right for one, other in pairwise(words)]
@@ -101,6 +101,6 @@ def _parts(piece: Piece, borders: Sequence[float], in_row: bool) -> Iterator[Pie
     for at, one, other in at_borders:
         wide = gaps[at - 1] > max(0.45 * one.size, 1.3 * min(gaps) if len(gaps) > 1 else 0)
         if fits or wide or (in_row and is_value(other.text) and (is_value(one.text) or at == len(gaps))):
-            yield Piece(words[start:at])
+            yield WordRun(words[start:at])
             start = at
-    yield Piece(words[start:])
+    yield WordRun(words[start:])

@@ -24,7 +24,7 @@ _MOST_TRIES = 200  # on a page
 
 
 @dataclass(frozen=True)
-class Table:
+class PrintedTable:
     rows: list[list[str]]  # a cell keeps its line ends
     box: Box
     words: list[Word]
@@ -46,10 +46,10 @@ class Tables:
         self._line_of = {word: line for line in self._lines for word in line.words}
         self._drawing, self._frame, self._taken = drawing.seen_in(frame), frame, taken
         self._rules = self._drawing.rules()
-        self._found: list[Table] = []
+        self._found: list[PrintedTable] = []
         self._tries = 0
 
-    def ruled(self) -> list[Table]:
+    def ruled(self) -> list[PrintedTable]:
         shaded = [self._drawing.rules(shading=True)] if self._drawing.fills else []
         bands = [rule for rules in shaded for rule in rules[0]]
         for horizontals, verticals in (self._rules, *shaded):
@@ -67,7 +67,7 @@ class Tables:
                     self._try(strips, [*horizontals, *shading], self._rules[1], Support.RULES)
         return self._found[:]
 
-    def unruled(self) -> list[Table]:
+    def unruled(self) -> list[PrintedTable]:
         before, width = len(self._found), self._frame.size[0]
         gutter = gutter_of(self._prose_lines, width)
         lines = [line for line in self._lines if line not in self._prose_lines]
@@ -202,7 +202,7 @@ class Tables:
         prose = sum(word in self._prose for word in words) / len(words)
         if is_table(rows, support, captioned=captioned, prose=prose, spanning=spanning):
             self._taken.update(words)
-            self._found.append(Table(rows, box, words))
+            self._found.append(PrintedTable(rows, box, words))
 
     def _is_formula(self, strips: Sequence[Strip], words: Sequence[Word]) -> bool:
         lines = [self._line_of[word] for word in words]

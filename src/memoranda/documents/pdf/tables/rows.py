@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from memoranda.documents.pdf.drawings import Rule
-from memoranda.documents.pdf.tables.strips import Piece, Strip
+from memoranda.documents.pdf.tables.strips import Strip, WordRun
 
 _UNFINISHED = re.compile(r"(?:[,/&\ufffe]|\w-|\b(?:and|or|of|the|for|in|to|with|by|on|per|from|at|a))$")
 _MOST_HEADER_LINES = 12
@@ -17,7 +17,7 @@ _MOST_HEADER_LINES = 12
 @dataclass
 class _Cell:
     row: int
-    pieces: list[Piece]  # from the top down
+    pieces: list[WordRun]  # from the top down
 
 
 class Grid:
@@ -33,7 +33,7 @@ class Grid:
         self._horizontals = sorted(rule for rule in horizontals if rule.stop > left and rule.start < right)
         self._heights = [rule.at for rule in self._horizontals]
         # How far each column's own text reaches.
-        own: list[list[Piece]] = [[] for _ in range(len(borders) + 1)]
+        own: list[list[WordRun]] = [[] for _ in range(len(borders) + 1)]
         for piece in (piece for strip in strips for piece in strip.pieces if piece.first == piece.last):
             own[piece.first].append(piece)
         self._extents = [
@@ -56,7 +56,7 @@ class Grid:
     def _rules_between(self, upper: float, lower: float) -> list[Rule]:
         return self._horizontals[bisect(self._heights, lower) : bisect(self._heights, upper)]
 
-    def _is_ruled_off(self, upper: Piece, lower: Piece) -> bool:
+    def _is_ruled_off(self, upper: WordRun, lower: WordRun) -> bool:
         rules = self._rules_between(upper.words[0].y + 1, lower.words[0].y + 1)
         return any(rule.start < lower.middle < rule.stop and not _underlines(rule, upper) for rule in rules)
 
@@ -117,7 +117,7 @@ class Grid:
             piece.first, piece.last = span
         return True
 
-    def _widen(self, piece: Piece, strip: Strip, last: Strip) -> None:
+    def _widen(self, piece: WordRun, strip: Strip, last: Strip) -> None:
         """To the columns that a heading stands over: those of its box, of the rule under it, or around its middle."""
         others = [other for other in strip.pieces if other is not piece]
         reaches = [self._box_of(piece, strip)] if self._walled else []
@@ -136,7 +136,7 @@ class Grid:
                 break
             piece.first, piece.last = piece.first - 1, piece.last + 1
 
-    def _box_of(self, piece: Piece, strip: Strip) -> tuple[float, float]:
+    def _box_of(self, piece: WordRun, strip: Strip) -> tuple[float, float]:
         walls = [rule.at for rule in self._verticals if rule.start < strip.middle < rule.stop]
         left = max((wall for wall in walls if wall < piece.middle), default=-1e9)
         return left, min((wall for wall in walls if wall > piece.middle), default=1e9)
@@ -174,7 +174,7 @@ class Grid:
             above = band[-1]
         return cells
 
-    def _widen_in_body(self, piece: Piece, strip: Strip) -> None:
+    def _widen_in_body(self, piece: WordRun, strip: Strip) -> None:
         if self._walled and piece.first and len(strip.pieces) < len(self._extents):
             left, right = self._box_of(piece, strip)
             centred = abs((left + right) / 2 - piece.middle) < strip.size
@@ -228,15 +228,15 @@ class Grid:
             return self._wraps(*under[0]) and not any(upper.is_value and lower.is_value for upper, lower in under)
         return all(self._wraps(*pair) or self._is_filled(*pair) for pair in under) and not _values(strip)
 
-    def _wraps(self, upper: Piece, lower: Piece) -> bool:
+    def _wraps(self, upper: WordRun, lower: WordRun) -> bool:
         if _UNFINISHED.search(upper.text) or lower.text[0] in "([":
             return True
         return _goes_on(lower) and self._is_filled(upper, lower) and (len(upper.words) > 1 or not _goes_on(upper))
 
-    def _may_wrap(self, upper: Piece, lower: Piece) -> bool:
+    def _may_wrap(self, upper: WordRun, lower: WordRun) -> bool:
         return self._wraps(upper, lower) or (self._is_filled(upper, lower) and len(upper.words) > 1)
 
-    def _is_filled(self, upper: Piece, lower: Piece) -> bool:
+    def _is_filled(self, upper: WordRun, lower: WordRun) -> bool:
         """Whether the lower's first word had no room on the line above."""
         left, right = self._extents[upper.first]
         word = lower.words[0]
@@ -254,19 +254,19 @@ def _is_full(strip: Strip) -> bool:
     return strip.pieces[0].first == 0 and len(strip.pieces) > 1
 
 
-def _goes_on(piece: Piece) -> bool:
+def _goes_on(piece: WordRun) -> bool:
     return piece.text[0].islower() or piece.text[0] in "(["
 
 
-def _runs_on(upper: Piece, lower: Piece) -> bool:
+def _runs_on(upper: WordRun, lower: WordRun) -> bool:
     near = upper.words[0].y - lower.words[0].y < 1.35 * lower.words[0].size
     return (near or _goes_on(lower)) and not (upper.is_value and lower.is_value)
 
 
-def _share_columns(one: Piece, other: Piece) -> bool:
+def _share_columns(one: WordRun, other: WordRun) -> bool:
     return one.first <= other.last and other.first <= one.last
 
 
-def _underlines(rule: Rule, piece: Piece) -> bool:
+def _underlines(rule: Rule, piece: WordRun) -> bool:
     close = piece.words[0].y - rule.at < 0.25 * piece.words[0].size
     return close and rule.start > piece.left - 1.5 and rule.stop < piece.right + 1.5

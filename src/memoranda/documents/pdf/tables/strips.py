@@ -17,7 +17,7 @@ _BINDS_NEXT = re.compile(rf"[$€£±<>≤≥]|{BULLET.pattern}")
 
 
 @dataclass(eq=False)
-class Piece:
+class WordRun:
     words: list[Word]
     first: int = 0  # the columns that it is in
     last: int = 0
@@ -45,7 +45,7 @@ class Piece:
 
 @dataclass(eq=False)
 class Strip:
-    pieces: list[Piece]
+    pieces: list[WordRun]
     words: list[Word]  # with the dots that lead the eye, which no piece has
     y: float
     size: float
@@ -90,11 +90,11 @@ def strips_of(words: Iterable[Word], verticals: Sequence[Rule] = ()) -> list[Str
     return [strip for strip in strips if strip.pieces]
 
 
-def pieces_of(words: Sequence[Word], walls: Sequence[float] = ()) -> list[Piece]:
+def pieces_of(words: Sequence[Word], walls: Sequence[float] = ()) -> list[WordRun]:
     if sum(word.text == "." for word in words) > 3:
         words = [word for word in words if word.text != "."]
     words = [word for word in words if not _LEADER.fullmatch(word.text)]
-    pieces = [Piece([word]) for word in words[:1]]
+    pieces = [WordRun([word]) for word in words[:1]]
     spaces = sorted(b.left - a.right for a, b in pairwise(words) if a.text[-1].isalpha() and b.text[0].islower())
     stretched = 1.4 * spaces[len(spaces) // 2] if len(spaces) > 2 else 0  # as in a justified line
     for before, word in pairwise(words):
@@ -108,7 +108,7 @@ def pieces_of(words: Sequence[Word], walls: Sequence[float] = ()) -> list[Piece]
                 is_value(before.text) and is_value(word.text)
             )
         if apart:
-            pieces.append(Piece([word]))
+            pieces.append(WordRun([word]))
         else:
             pieces[-1].words.append(word)
     return pieces
