@@ -22,7 +22,7 @@ _TOKENS_A_CELL = 300  # of the context, so that cells take a part of it
 _MOST_CELLS = 300
 
 
-class _Cell(NamedTuple):
+class _CellLine(NamedTuple):
     line: str
     citations: Sequence[Citation]
     turn: str
@@ -42,14 +42,14 @@ def tabulated(
     return [Finding(_HEADING, "\n".join(lines), citations)] if cells else [], [cell.turn for cell in cells]
 
 
-def _answered(memory: Memory, entries: Sequence[LibraryEntry]) -> list[_Cell]:
+def _answered(memory: Memory, entries: Sequence[LibraryEntry]) -> list[_CellLine]:
     @cache
     def text_of(key: str) -> CitedText:
         return CitedText(memory.documents.read(key).pages)
 
     with memory.record.read() as tx:
         book = CellBook(tx)
-    cells: list[tuple[Turn, _Cell]] = []
+    cells: list[tuple[Turn, _CellLine]] = []
     for entry in entries:
         for cell in book.of_work(entry.session):
             if cell.correction or cell.removed or not (turn := cell.answer) or cell.verdict(turn)[0] in FAILED:
@@ -60,11 +60,11 @@ def _answered(memory: Memory, entries: Sequence[LibraryEntry]) -> list[_Cell]:
                 for each in cited
             ):
                 value = without_markers(turn.details["cell"]["value"])
-                cells.append((turn, _Cell(f"{entry.label or entry.key}, {cell.column}: {value}", cited, turn.id)))
+                cells.append((turn, _CellLine(f"{entry.label or entry.key}, {cell.column}: {value}", cited, turn.id)))
     return [cell for _, cell in sorted(cells, key=lambda pair: pair[0].at.timestamp() if pair[0].at else 0)]
 
 
-def _set(correction: CorrectedWork) -> Iterator[_Cell]:
+def _set(correction: CorrectedWork) -> Iterator[_CellLine]:
     """It cites the paper where that cell's quote has its figures, and else the user's own note."""
     if not (fact := correction.cell.correction) or not (value := correction.value) or value == "not stated":
         return
@@ -72,4 +72,4 @@ def _set(correction: CorrectedWork) -> Iterator[_Cell]:
     if not (any(map(str.isdigit, value)) and quotes and not check(Claim(value, quotes), Known()).failed):
         note = Citation(url=f"memory:{fact.turn}", quote=fact.text, verified=True, turn=fact.turn)
         quotes = [replace(note, title=f"The author's own value for {correction.subject}", context=correction.subject)]
-    yield _Cell(f"{correction.subject}: {without_markers(value)}", quotes, fact.turn)
+    yield _CellLine(f"{correction.subject}: {without_markers(value)}", quotes, fact.turn)

@@ -46,7 +46,7 @@ def as_page(title: str, blocks: Sequence[Block]) -> str:
 
 def as_html(blocks: Sequence[Block]) -> str:
     """A comment follows the paragraph, list or table that it is about. A note style's citations come last."""
-    writer, parts = _Writer(), []
+    writer, parts = _HtmlWriter(), []
     for kind, run in groupby(blocks, lambda block: block.kind):
         if kind in _LISTS:
             parts.append("\n".join(map(writer.block, run)).join(_LISTS[kind]) + writer.asides())
@@ -56,7 +56,7 @@ def as_html(blocks: Sequence[Block]) -> str:
     return "\n".join([*parts, *[f'<ol class="notes">{notes}</ol>'] * bool(notes)])
 
 
-class _Writer:
+class _HtmlWriter:
     def __init__(self) -> None:
         self.notes: list[str] = []
         self._comments = 0

@@ -79,7 +79,7 @@ class Bibliography:
 
 
 def as_latex(blocks: Sequence[Block], bibliography: Bibliography) -> str:
-    writer = _Writer(bibliography, {block.number for block in blocks if block.kind == "reference"})
+    writer = _LatexWriter(bibliography, {block.number for block in blocks if block.kind == "reference"})
     runs = [(kind, list(run)) for kind, run in groupby(blocks, lambda block: block.kind)]
     parts = []
     for (kind, run), (following, _) in zip(runs, [*runs[1:], ("", [])], strict=False):
@@ -98,7 +98,7 @@ def as_latex(blocks: Sequence[Block], bibliography: Bibliography) -> str:
     )
 
 
-class _Writer:
+class _LatexWriter:
     def __init__(self, bibliography: Bibliography, listed: set[int | None]) -> None:
         self._bibliography, self._listed = bibliography, listed  # a style may leave unpublished works out of its list
         self._raised = False  # whether citations are

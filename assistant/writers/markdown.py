@@ -23,13 +23,13 @@ _LEADS = {"title": "# ", "heading": "## ", "subheading": "### ", "note": "> ", "
 
 def as_markdown(blocks: Sequence[Block]) -> str:
     """Comments and a note style's citations are footnotes."""
-    writer = _Writer()
+    writer = _MarkdownWriter()
     runs = groupby(blocks, lambda block: block.kind)
     parts = [("\n" if kind in _LIST_KINDS else "\n\n").join(map(writer.block, run)) for kind, run in runs]
     return "\n\n".join([*parts, *(f"[^{name}]: {_opened(text)}" for name, text in writer.notes.items())])
 
 
-class _Writer:
+class _MarkdownWriter:
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}
         self._counts: Counter[str] = Counter()

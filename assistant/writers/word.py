@@ -41,14 +41,14 @@ _TEXT_INCHES = 6.5
 
 
 def as_word(title: str, blocks: Sequence[Block]) -> bytes:
-    writer = _Writer(title)
+    writer = _WordWriter(title)
     for block in blocks:
         writer.add(block)
     writer.document.save(file := BytesIO())
     return file.getvalue()
 
 
-class _Writer:
+class _WordWriter:
     def __init__(self, title: str) -> None:
         self.document = new_document(title)
         self._footnotes = Footnotes(self.document)

@@ -13,7 +13,7 @@ from memoranda.errors import InputError
 from memoranda.memory.memory import Memory
 
 
-class LibraryTools:
+class McpLibraryTools:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 

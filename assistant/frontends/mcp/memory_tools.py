@@ -11,7 +11,7 @@ from memoranda.assistant.frontends.mcp.calls import Part, Within, explained, pro
 from memoranda.memory.memory import Memory
 
 
-class MemoryTools:
+class McpMemoryTools:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 

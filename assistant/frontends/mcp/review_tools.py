@@ -26,7 +26,7 @@ _Version = Annotated[int | None, Field(description="An earlier version. The defa
 _Style = Annotated[str | None, Field(description='The name of a citation style, such as "vancouver".')]
 
 
-class ReviewTools:
+class McpReviewTools:
     def __init__(self, memory: Memory, chats: Chats) -> None:
         self._memory, self._chats = memory, chats
 

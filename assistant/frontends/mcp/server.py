@@ -10,9 +10,9 @@ from mcp.types import ToolAnnotations
 
 from memoranda.assistant.frontends.hosting.chats import Chats
 from memoranda.assistant.frontends.hosting.jobs import Jobs
-from memoranda.assistant.frontends.mcp.library_tools import LibraryTools
-from memoranda.assistant.frontends.mcp.memory_tools import MemoryTools
-from memoranda.assistant.frontends.mcp.review_tools import ReviewTools
+from memoranda.assistant.frontends.mcp.library_tools import McpLibraryTools
+from memoranda.assistant.frontends.mcp.memory_tools import McpMemoryTools
+from memoranda.assistant.frontends.mcp.review_tools import McpReviewTools
 from memoranda.memory.memory import Memory
 
 _INSTRUCTIONS = (
@@ -36,7 +36,7 @@ def serve_mcp(memory: Memory) -> None:
 
 
 def mcp_server(memory: Memory, chats: Chats, **options: Any) -> MCPServer[None]:
-    remembered, library, review = MemoryTools(memory), LibraryTools(memory), ReviewTools(memory, chats)
+    remembered, library, review = McpMemoryTools(memory), McpLibraryTools(memory), McpReviewTools(memory, chats)
     server: MCPServer[None] = MCPServer("memoranda", instructions=_INSTRUCTIONS, log_level="WARNING", **options)
     for function, hints in (
         (remembered.recall, _READS),

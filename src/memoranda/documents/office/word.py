@@ -31,7 +31,7 @@ _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{2,3})\b(?:.*\\f\s*"([^"]+))?', re.I)
 
 
 def read_word(package: Package) -> Document:
-    reader = _Reader(package)
+    reader = _WordReader(package)
     blocks = [block for block in reader.body() if block.text.strip()]
     levels = [block.heading for block in blocks]
     if 0 not in levels and levels[:1] == [1] and levels.count(1) == 1:  # the one top heading is the title
@@ -50,7 +50,7 @@ class _Field:
 
 
 @dataclass
-class _Line:
+class _OpenParagraph:
     """A paragraph, as it is gathered."""
 
     style: Properties
@@ -61,7 +61,7 @@ class _Line:
         return re.sub(r" ?\n\s*", "\n", re.sub(" +", " ", with_raised(self.pieces)))
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, package: Package) -> None:
         self._package = package
         self._main = next(self._related("", "officeDocument"), "word/document.xml")
@@ -137,7 +137,7 @@ class _Reader:
     def _paragraph(self, element: etree._Element, carried: str) -> Generator[Block, None, str]:
         own = properties(element.find("{*}pPr"))
         style = self._styles[own.get("pStyle")]
-        settings, line = style.paragraph | own, _Line(style.run, [(carried, False)])
+        settings, line = style.paragraph | own, _OpenParagraph(style.run, [(carried, False)])
         self._gather(element, line, None)
         self._note_marked(" ")
         text, mark = line.text(), element.find("{*}pPr/{*}rPr")
@@ -152,7 +152,7 @@ class _Reader:
         yield from line.boxes
         return ""
 
-    def _gather(self, parent: etree._Element, line: _Line, run: Properties | None) -> None:
+    def _gather(self, parent: etree._Element, line: _OpenParagraph, run: Properties | None) -> None:
         for element in _children(parent):
             name = local_name(element)
             if name == "r":
@@ -201,14 +201,14 @@ class _Reader:
                 return "[Equation]"  # it is only a picture and a binary
         return _CHARACTERS.get(name)
 
-    def _add(self, text: str, line: _Line, up: bool = False) -> None:
+    def _add(self, text: str, line: _OpenParagraph, up: bool = False) -> None:
         if text:
             line.pieces.append((text, up))
             self._note_marked(text)
             if self._fields:
                 self._fields[-1].has_result = True
 
-    def _field_mark(self, element: etree._Element, line: _Line, run: Properties) -> None:
+    def _field_mark(self, element: etree._Element, line: _OpenParagraph, run: Properties) -> None:
         kind = attribute(element, "fldCharType")
         if kind == "begin":
             if (box := element.find("{*}ffData/{*}checkBox")) is not None and self._shows(run):
@@ -225,7 +225,7 @@ class _Reader:
         elif self._fields:
             self._close(self._fields[-1], line, run)
 
-    def _close(self, ended: _Field, line: _Line, run: Properties) -> None:
+    def _close(self, ended: _Field, line: _OpenParagraph, run: Properties) -> None:
         """Word stores a field's result. Other programs may leave a caption's number for Word to work out."""
         if self._fields and self._fields[-1] is ended:
             self._fields.pop()
