@@ -41,7 +41,7 @@ class Attached:
         places = {
             name: path
             for name, (path, copy) in self._places.copy().items()
-            if copy in (None, kept.get(name)) and path.is_file()
+            if copy in (None, kept.get(name)) and (path.is_file() or name not in kept)
         }
         return {name: file.path for name, file in kept.items()} | places
 

@@ -45,7 +45,7 @@ def ranked(question: str, passages: Sequence[Passage]) -> list[Passage]:
 
 @lru_cache(1024)  # a table puts several questions to one paper
 def _counted(text: str) -> Counter[str]:
-    return Counter(index_text(text).split())
+    return Counter(index_text(text.replace("-\n", "")).split())  # plain text may break a word at a line's end
 
 
 def select(questions: str | Sequence[str], pages: Sequence[Page], budget: int) -> list[Passage]:
