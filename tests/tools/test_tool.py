@@ -148,8 +148,9 @@ def test_the_time_is_in_the_users_zone(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "NPT-5:45")
         time.tzset()
-        weekday, stamp, zone = clock().run({}).text.split()
+        text = clock().run({}).text
     time.tzset()
-    told = datetime.fromisoformat(stamp)
-    assert (weekday, told.utcoffset(), zone) == (f"{told:%A},", timedelta(hours=5, minutes=45), "(NPT)")
+    told = datetime.strptime(text, "%H:%M on %A %d %B %Y (NPT, UTC%z)")
+    assert told.utcoffset() == timedelta(hours=5, minutes=45)
+    assert f" {told:%A} " in text
     assert abs(datetime.now(UTC) - told) < timedelta(minutes=10)

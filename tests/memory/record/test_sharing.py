@@ -68,6 +68,7 @@ def test_kill_9_loses_no_acknowledged_write(home):
 
 
 def test_threads_embed_each_passage_once(memory, monkeypatch):
+    memory.add("The first text has the embedder measured, on texts of its own.")
     embedder, embedded = memory.vector_store.embedder, []
 
     def embed(texts, real=embedder.embed, **options):

@@ -49,7 +49,7 @@ def test_a_table_is_plotted(sandbox):
 @pytest.mark.parametrize("ending", ["plt.show()", "plt.savefig('a.png')", "plt.savefig('b.png'); plt.close()"])
 def test_a_plot_made_as_in_a_script_is_shown_once(sandbox, ending):
     code = f"import matplotlib.pyplot as plt\nplt.switch_backend('Agg')\nplt.plot([45, 60])\n{ending}"
-    sandbox.workspace.begin("")
+    sandbox.workspace.begin(ending)
     [shown] = sandbox.run(code).images
     [file] = sandbox.workspace.written()
     assert file.name in ending or (file.name.startswith("plot-") and file.path.read_bytes() == base64.b64decode(shown))
