@@ -46,7 +46,7 @@ class Reading:
         return quote("\n".join(lines))
 
     def schema(self) -> dict[str, Any]:
-        """It can only copy what it was shown, so every quote is verbatim."""
+        """It is to copy what it was shown. What is cited is the source's own sentence, whatever it wrote."""
         most = 2 if self._wanted in BROAD else 1  # a long one takes ten seconds to copy
         quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": most}
         return object_of({"quotes": quotes, "final_answer": TEXT, "choice": TEXT})
@@ -54,7 +54,8 @@ class Reading:
     def decision(self, reply: Reply) -> Decision | None:
         """None if the passages don't answer the question."""
         read = read_reply(reply, _Read)
-        chosen = [self._shown[text] for text in read.quotes if text in self._shown]
+        copied = [text for text in read.quotes if words(text)]  # it has been seen to run two sentences together
+        chosen = [each for shown, each in self._shown.items() if any(shown in text or text in shown for text in copied)]
         answer = without_markers(read.final_answer).strip() + "…" * reply.cut
         if not chosen or not words(answer):
             return None

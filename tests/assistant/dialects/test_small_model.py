@@ -186,6 +186,11 @@ def test_from_papers_it_copies_a_sentence_and_its_choice_leads_the_answer(run, m
     assert result.sources[0].key == paper
 
 
+def test_two_sentences_that_are_copied_as_one_are_still_found(run, memory, paper):
+    reply = {"quotes": [f"{GLOSSED} Weeds were rarer (p = 0.01)."], "final_answer": "Weeds were rarer.", "choice": ""}
+    assert quotes(run(ON_YIELD, reply, memory=memory)[0]) == [("M1", "Weeds were rarer (p = 0.01).", True)]
+
+
 def test_a_choice_that_was_not_offered_is_dropped(run, memory, paper):
     reply = {"quotes": [GLOSSED], "final_answer": "Mulch made no difference.", "choice": "Banana"}
     assert run(ON_YIELD, reply, memory=memory)[0].answer == "Mulch made no difference. [M1]"
