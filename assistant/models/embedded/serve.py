@@ -28,9 +28,6 @@ def main() -> None:
     params.n_threads_http = 2
     for threads in params.cpuparams, params.cpuparams_batch:
         threads.n_threads, threads.poll = options["threads"], 0
-    # Quotes and JSON repeat the prompt. Checking a guess at their next tokens costs a third of writing them.
-    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
-    params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = 4, 7
     # By default, as many layers go to a GPU as fit there. Without one, a stop would wait long for a large batch.
     processor = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
     if all(device["type"] == processor for device in xllamacpp.get_device_info()):
