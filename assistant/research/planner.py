@@ -9,6 +9,7 @@ from pydantic import Field
 from memoranda.assistant.context.fencing import as_shown, quote, quote_hit
 from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.decision import TEXT, TEXTS, AnyShape, MistakeError, OfferedQuote, Shape, object_of, read_reply
+from memoranda.assistant.dialects.small_model_citations import attribute
 from memoranda.assistant.events import Event, Notice
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.assistant.research.depth import Depth
@@ -21,7 +22,7 @@ from memoranda.assistant.run.spending import Spending
 from memoranda.errors import InputError
 from memoranda.memory.types import Hit
 from memoranda.text.clean import shortened, storable
-from memoranda.text.markers import without_markers
+from memoranda.text.markers import markers_in, without_markers
 from memoranda.text.tokens import count_tokens
 from memoranda.text.words import words
 
@@ -110,9 +111,13 @@ class Planner:
         }
         fields, tries = draft_fields(small=self._small, follows=earlier is not None), self._depth.drafts
         material = self._to_write_from(material, evidence, heed)
-        return (
-            yield from self._ask("write", material, fields, ReportDraft, 1 if heed.failed else tries)
-        ) or ReportDraft()
+        draft = yield from self._ask("write", material, fields, ReportDraft, 1 if heed.failed else tries)
+        if draft and self._small and not markers_in(draft.summary):  # it leaves them out, whatever it is told
+            found = [(markers_in(answer := evidence.legible(each.answer)), answer) for each in evidence.findings]
+            texts = [(markers[0], without_markers(answer)) for markers, answer in found if len(set(markers)) == 1]
+            texts += ((each.citation.marker, each.citation.quote) for each in evidence.quotes)
+            draft.summary = attribute(draft.summary, "", texts)[0]
+        return draft or ReportDraft()
 
     def revision_plan(
         self, parts: Sequence[Part], instruction: str, news: dict[str, Sequence[str]]

@@ -207,3 +207,12 @@ def test_the_users_own_words_stand_beside_a_papers(run, memory, paper):
     memory.add("In my own plot, mulch doubled the yield.", session="plot")
     _, (request, _) = run("What did mulch do to the yield?", NO_QUOTE, answer("Hm."), memory=memory)
     assert "user said:\nIn my own plot, mulch doubled the yield." in request.messages[0].text
+
+
+def test_code_cites_a_reports_summary_that_has_no_markers(memory, paper):
+    said = "Mulch made no difference to the yield."
+    read = {"quotes": [GLOSSED], "final_answer": said, "choice": ""}
+    model = ScriptedModel({"plan": [ON_YIELD]}, read, {"title": "Mulch", "summary": said}, embedded=True)
+    with Assistant(memory, model=model) as assistant:
+        *_, answered = (each for each in assistant.research("Mulch", within=[paper]) if each.type == "answered")
+    assert f"## Summary\n\n{said} [1" in answered.result.answer
