@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from memoranda import Assistant
+from memoranda import Assistant, Memory
 from memoranda.assistant.frontends.cli.app import app
 from support.papers import make_paper
 from support.scripted import answer
@@ -33,17 +33,17 @@ def reply_to(request):
 
 
 @pytest.fixture
-def reader(memory, monkeypatch):
+def reader(monkeypatch):
     """What the examples take for granted: a model, a folder of papers, and open objects."""
     Path("papers").mkdir()
     pages = [f"Cuckoos visited {count} nest boxes." for count in (3, 5, 8, 13)]
     Path("papers/cuckoos.pdf").write_bytes(make_paper("Great spotted cuckoos and their hosts", *pages, year=2014))
-    memory.import_file("papers", tags=["review"], embed=False)
     with OpenAIServer(default=reply_to) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("MEMORANDA_SANDBOX", "monty")
-        with Assistant(memory) as assistant:
+        with Memory() as memory, Assistant(memory) as assistant:  # a memory reads the settings when it opens
+            memory.import_file("papers", tags=["review"], embed=False)
             yield {"memory": memory, "assistant": assistant}
 
 
