@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 # A stop, with the quotes, brackets and raised or bracketed citations that cling to it.
 _END = re.compile(
+    r"(?=[.!?…؟।。！？])(?:"  # looking for the stop first makes it three times as fast
     r"(?:[.!?…؟।]|(?<=[a-z)\]]{2})\.\d{1,3}(?:[,–-]\d{1,3}){0,9})[\"')\]”’»]{0,3}"
-    r"(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–-]{0,20}| ?\[\d[\d,–\- ]{0,20}\])?(?=\s+(\S))|[。！？][」』”’）]{0,3}"
+    r"(?:[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–-]{0,20}| ?\[\d[\d,–\- ]{0,20}\])?(?=\s+(\S))|[。！？][」』”’）]{0,3})"
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?i:al|approx|bzw|ca|cf|ch|dept|dr|eqn?s?|figs?|ggf|inc|jr|ltd|mrs?|prof|refs?|resp|sect?|spp?|st|suppl?|"
