@@ -91,7 +91,7 @@ class Assistant:
         settings_in_force = settings_for(memory, given | {"model": model} if isinstance(model, str) else given)
         self.settings, self._guest = for_guests(settings_in_force) if guest else settings_in_force, guest
         self.model, self._summary_model = models_for(self.settings, model, "summary_model" in given, trace)
-        self._check_model = judge_for(self.settings, self._summary_model, trace)
+        self._judges = judge_for(self.settings, self._summary_model, trace)
         self._approve, self._offer_full_python = approve, offer_full_python and approve is not None and not guest
 
         self._owns_memory = use_memory and memory is None
@@ -332,7 +332,7 @@ class Assistant:
         self._conversation.begin()
         lent = self.settings, self.model, self._conversation, self._toolsets, self._approve
         setup = Setup(*lent, stop, self._sandbox.workspace, chosen_keys(self.memory, within), self._guest)
-        return replace(setup, offer_full_python=self._offer_full_python, check_model=self._check_model)
+        return replace(setup, offer_full_python=self._offer_full_python, judges=self._judges)
 
     def _recorded(
         self, events: Iterator[Event], stop: threading.Event | None, reflect: Callable[[], bool] = lambda: True
@@ -346,7 +346,7 @@ class Assistant:
                 yield Notice(str(stopped), warning=True)
                 return
             if isinstance(conversation, StoredConversation) and reflect():
-                yield from after_answer(conversation, self._summary_model, self._check_model)
+                yield from after_answer(conversation, self._summary_model, self._judges)
             elif isinstance(conversation, StoredConversation):
                 yield from (Notice(warning, warning=True) for warning in conversation.journal.index())
                 conversation.journal.summarise(conversation.session)

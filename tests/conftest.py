@@ -19,6 +19,7 @@ def home(tmp_path, monkeypatch):
         if name.startswith(("MEMORANDA_", "GEMINI_", "GOOGLE_", "OPENAI_", "OLLAMA_", "ZOTERO_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMORANDA_EMBEDDER", QUICK_EMBEDDER)
+    monkeypatch.setenv("MEMORANDA_ENTAILMENT_MODEL", "off")  # its own tests name one
     monkeypatch.setenv("MEMORANDA_HOME", str(tmp_path / "home"))
     for service in ("OPENALEX", "CROSSREF", "ARXIV"):
         monkeypatch.setenv(f"MEMORANDA_{service}_URL", "")

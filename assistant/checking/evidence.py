@@ -83,7 +83,7 @@ class DraftEvidence:
         passages = text.bearing_on(statement, self._judge.evidence_characters // works)
         if not (self._judge.one_at_a_time or text.is_on(statement)):  # as when it is in another language
             passages[1:] = [passage for _, passage in self._recalled(statement, [entry.key], _WORK_TOKENS)]
-        return quoting(entry, passages + text.with_its_numbers(statement, passages))
+        return quoting(entry, text, statement, passages + text.with_its_numbers(statement, passages))
 
     def _recalled(self, statement: str, keys: Sequence[str], tokens: int) -> list[tuple[str, Passage]]:
         """The user's own notes on a paper are none of its text."""

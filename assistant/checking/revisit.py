@@ -93,7 +93,7 @@ def _against(
             statement = Claim(fact.text).bare
             if text.is_on(statement) and (passages := text.bearing_on(statement, judge.evidence_characters)):
                 facts.append(fact)
-                claims.append(Claim(statement, quoting(paper, passages)))
+                claims.append(Claim(statement, quoting(paper, text, statement, passages)))
     return facts, claims
 
 

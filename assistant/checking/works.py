@@ -16,6 +16,10 @@ def searched(memory: Memory, key: str) -> Searched:
     return Searched([page if reading.paged else replace(page, number=None) for page in reading.pages])
 
 
-def quoting(entry: LibraryEntry, passages: Sequence[Passage]) -> list[Citation]:
-    quotes = (Citation(quote=each.text, verified=True, page=each.page, context=each.context) for each in passages)
+def quoting(entry: LibraryEntry, text: Searched, claim: str, passages: Sequence[Passage]) -> list[Citation]:
+    """The judge reads the first of them in its setting."""
+    quotes = [Citation(quote=each.text, verified=True, page=each.page, context=each.context) for each in passages]
+    if passages:
+        setting = (f"{' '.join(each.split()).rstrip('.')}." for each in text.setting_of(claim, passages[0]))
+        quotes[0] = replace(quotes[0], around="\n".join([*setting, passages[0].text]))
     return [citing(entry, quote) for quote in quotes]

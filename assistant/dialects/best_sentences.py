@@ -10,8 +10,10 @@ import numpy as np
 from memoranda.assistant.context.fencing import as_shown
 from memoranda.assistant.context.memories import ShownMemories
 from memoranda.errors import ModelError
+from memoranda.evidence.sections import kind_of
 from memoranda.evidence.sentences import sentence_spans
-from memoranda.evidence.wanted import wanted_by
+from memoranda.evidence.telling import as_a_finding, by_match
+from memoranda.evidence.wanted import Wanted, wanted_by
 from memoranda.evidence.weighing import SIGNS, Scores
 from memoranda.memory.types import Hit
 from memoranda.text import bm25
@@ -20,11 +22,10 @@ from memoranda.text.words import index_text, words
 
 BROAD = ("overview", "limit")  # what no one sentence answers, and no word of the question finds
 
-_RECALLED_TOKENS = 2_200  # about nine passages
+_RECALLED_TOKENS = 3_600  # about fifteen passages
 _TOKENS = 300  # where one sentence holds half of the question's words
 _UNSURE_TOKENS = 460
-# Beside the share of the question's words that a sentence holds. Meaning counts in standard deviations.
-_LATER_HIT, _WORDING, _MEANING = -0.07, 0.3, 0.3
+_WORDING, _MEANING = 1.6, 0.8  # in log odds. Meaning counts for each standard deviation
 _ASKS_A_FIGURE = re.compile(r"(?i)\b(?:how (?:many|much|long|old|often)|what (?:share|proportion|percent))")
 _FIGURE = re.compile(r"(?<![\w\[,–-])\d[\d.,]*(?: ?%| [^\W\d])")  # with its unit or noun, so no year or reference
 
@@ -45,13 +46,17 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
     found = [(place, hit, text) for place, hit in zip(places, hits, strict=True) for text in _sentences(hit)]
     if not found:
         return []
-    texts, signs = [text for _, _, text in found], _FIGURE if _ASKS_A_FIGURE.search(question) else SIGNS.get(wanted)
-    scores = np.array([_LATER_HIT * at + _WORDING * bool(signs and signs.search(text)) for at, _, text in found])
-    room = _UNSURE_TOKENS
-    if wanted not in BROAD:
-        shares, sure = _by_words(question, texts)
-        scores += shares + _MEANING * _by_meaning(question, texts, memories)
-        room = _TOKENS if sure else room
+    texts, broad = [text for _, _, text in found], wanted in BROAD
+    shares, sure = (np.zeros(len(texts)), False) if broad else _by_words(question, texts)
+    scores = np.array(
+        [
+            by_match(question, text, share, place) + _by_wording(question, wanted, text, hit)
+            for (place, hit, text), share in zip(found, shares.tolist(), strict=True)
+        ]
+    )
+    if not broad:
+        scores += _MEANING * _by_meaning(question, texts, memories)
+    room = _TOKENS if sure else _UNSURE_TOKENS
     kept: dict[str, int] = {}
     for at in np.argsort(-scores, kind="stable").tolist():
         if texts[at] not in kept and ((cost := count_tokens(texts[at])) <= room or not kept):
@@ -63,6 +68,14 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
 def _places(hits: Sequence[Hit], by_paper: bool) -> list[int]:
     """How many hits come before each: of all, or of its own paper."""
     return [sum(not by_paper or other.key == hit.key for other in hits[:at]) for at, hit in enumerate(hits)]
+
+
+def _by_wording(question: str, wanted: Wanted, sentence: str, hit: Hit) -> float:
+    """Whether it is put like an answer of that kind, whatever its subject."""
+    signs = _FIGURE if _ASKS_A_FIGURE.search(question) else SIGNS.get(wanted)
+    if wanted == "result" and signs is not _FIGURE:
+        return as_a_finding(question, sentence, kind_of(hit.section))
+    return _WORDING * bool(signs and signs.search(sentence))
 
 
 def _by_words(question: str, texts: Sequence[str]) -> tuple[Scores, bool]:

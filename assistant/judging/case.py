@@ -45,11 +45,20 @@ class Case:
     statement: str
     evidence: tuple[Exhibit, ...]
     about: str = ""
+    leading: int = 0  # how many of the exhibits, the first, are likeliest to settle it
 
     @classmethod
     def of(cls, claim: Claim) -> "Case":
-        exhibits = tuple(_exhibit(source) for source in claim.sources if source.verified)
-        return cls(shortened(_MARKUP.sub("", claim.bare), _LONGEST), exhibits, claim.about)
+        sources = [source for source in claim.sources if source.verified]
+        # Quotes belong together. Evidence that was looked up has no marker, and the best of each work comes first.
+        leading = len(sources) if any(each.marker for each in sources) else len({each.work for each in sources})
+        exhibits = tuple(map(_exhibit, sources))
+        return cls(shortened(_MARKUP.sub("", claim.bare), _LONGEST), exhibits, claim.about, leading)
+
+    @property
+    def claim(self) -> str:
+        """A cell's value with its column."""
+        return f"{self.about}: {self.statement}" if self.about else self.statement
 
     @property
     def characters(self) -> int:

@@ -1,22 +1,21 @@
-"""The embedded model judges one claim at a time, by the odds of its first word.
+"""The embedded chat model judges what the entailment model is unsure of, by the odds of its first word.
 
 It writes nothing, and its opening is read once and kept, so a claim costs only the reading of its own evidence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from memoranda.assistant.decision import MistakeError
-from memoranda.assistant.judging.case import CONVERSATION, Case, Exhibit, Ruling
+from memoranda.assistant.judging.case import Case, Ruling
 from memoranda.assistant.judging.opposite import opposite_of
-from memoranda.assistant.judging.statistics import in_words
+from memoranda.assistant.judging.prose import as_prose
 from memoranda.assistant.models.protocol import Message, Reply, Request
 
-EVIDENCE_CHARACTERS = 580  # that are looked up for a claim which brings no quote
-_SUPPORTED = 0.7  # the least odds of "True"
-_PLAUSIBLE, _CERTAIN = 0.5, 0.99  # the same for a claim with a direction
-_CONTRADICTED = 0.7  # the least odds of "False"
+_EVIDENCE_CHARACTERS = 1_200  # that it reads of what was looked up
+_LIKELY, _SURE, _CERTAIN = 0.7, 0.95, 0.99  # the odds of its word
 _FAR = 3  # times
 
 _CLAIMS = (
@@ -77,10 +76,10 @@ _PAIR_EXAMPLES = [
 
 
 def claim_request(case: Case) -> Request:
-    parts = dict.fromkeys(part for each in case.evidence for part in (each.context, _shown(each)) if part)
-    statement = f"{case.about}: {case.statement}" if case.about else case.statement
+    lengths = accumulate(len(each.text) for each in case.evidence)
+    count = max(case.leading, sum(length <= _EVIDENCE_CHARACTERS for length in lengths))
     examples = [(_on_a_claim(evidence, claim), word) for evidence, claim, word in _CLAIM_EXAMPLES]
-    return _request(_CLAIMS, examples, _on_a_claim(in_words("\n".join(parts), statement), statement))
+    return _request(_CLAIMS, examples, _on_a_claim(as_prose(case.evidence[:count], case.claim), case.claim))
 
 
 class Odds(NamedTuple):
@@ -94,22 +93,25 @@ def odds_in(reply: Reply) -> Odds:
     return Odds(*_odds(reply, Odds._fields))
 
 
-def turned(case: Case, odds: Odds) -> Case | None:
+def turned(case: Case, odds: Odds, likely: Container[str]) -> Case | None:
     """The opposite case, if it is worth asking. Its evidence has been read already, so it costs little."""
-    opposite = opposite_of(case.statement) if odds.true >= _PLAUSIBLE else None
+    opposite = opposite_of(case.statement) if _agrees(odds, likely) else None
     return replace(case, statement=opposite) if opposite else None
 
 
-def ruling(odds: Odds, opposite: Odds | None) -> Ruling:
-    """A claim with a direction must be far likelier than its opposite, or else all but certain."""
-    if opposite is None:
-        supported = odds.true >= _SUPPORTED
-    else:
+def ruling(odds: Odds, opposite: Odds | None, likely: Container[str]) -> Ruling:
+    """`likely` has the verdicts that the entailment model allows. A claim must be far likelier than its opposite."""
+    agrees, denies = _agrees(odds, likely), odds.false > _LIKELY
+    if opposite:
         own, other = odds.true * (1 - opposite.true), opposite.true * (1 - odds.true)  # as betting odds
-        if other > _FAR * own:
-            return Ruling("contradicted")
-        supported = own > _FAR * other or odds.true >= _CERTAIN
-    return Ruling("supported" if supported else "contradicted" if odds.false > _CONTRADICTED else "unsupported")
+        agrees, denies = own > _FAR * other or odds.true >= _CERTAIN, other > _FAR * own
+    if denies:
+        return Ruling("contradicted" if "contradicted" in likely else "unsupported")
+    return Ruling("supported" if agrees else "unsupported")
+
+
+def _agrees(odds: Odds, likely: Container[str]) -> bool:
+    return odds.true >= (_LIKELY if "supported" in likely else _SURE)
 
 
 def pair_request(earlier: str, later: str) -> Request:
@@ -121,11 +123,6 @@ def clash(reply: Reply) -> bool | None:
     """Raises MistakeError."""
     conflict, _ = _odds(reply, ("conflict", "both"))
     return None if _DOUBTFUL[0] < conflict < _DOUBTFUL[1] else conflict >= _DOUBTFUL[1]
-
-
-def _shown(exhibit: Exhibit) -> str:
-    """An answer says "your" where its evidence says "my"."""
-    return f"You said: “{exhibit.text}”" if exhibit.source == CONVERSATION else exhibit.text
 
 
 def _on_a_claim(evidence: str, claim: str) -> str:

@@ -17,7 +17,7 @@ from memoranda.assistant.context.layers import prompt
 from memoranda.assistant.decision import TEXT, AnyShape, MistakeError, Shape, object_of, read_reply, validate
 from memoranda.assistant.events import Event, Notice, Waiting, drained
 from memoranda.assistant.judging.findings import weighed
-from memoranda.assistant.judging.judge import Judge
+from memoranda.assistant.judging.judge import Judge, JudgeModels
 from memoranda.assistant.models.protocol import Message, Model, Reply, Request, Wait, stream_of
 from memoranda.assistant.reflection.stated import Stated, request_for, statements
 from memoranda.assistant.run.configure import judge_for
@@ -76,7 +76,7 @@ def in_progress(session: str) -> Iterator[None]:
                 del _running[session]
 
 
-def after_answer(conversation: StoredConversation, model: Model, judge: Model) -> Iterator[Event]:
+def after_answer(conversation: StoredConversation, model: Model, judge: JudgeModels) -> Iterator[Event]:
     """Embeds what is new, and reflects on this session and on one that an earlier run left undone."""
     memory, journal = conversation.memory, conversation.journal
     try:
@@ -96,7 +96,7 @@ def reflect(memory: Memory, model: Model, session: str) -> list[Fact]:
 
 
 def _reflecting(
-    memory: Memory, model: Model, judge: Model, session: str, catching_up: bool = False
+    memory: Memory, model: Model, judge: JudgeModels, session: str, catching_up: bool = False
 ) -> Generator[Event, None, list[Fact]]:
     """Leaves the session to a run, in any process, that is reflecting on it, or will once it has answered."""
     journal, at_once = Journal(memory), threading.Event()
@@ -124,7 +124,7 @@ def worth_reading(model: Model, turns: Sequence[Turn]) -> bool:
 
 
 def _extracting(
-    memory: Memory, journal: Journal, model: Model, judge: Model, session: str, turns: Sequence[Turn]
+    memory: Memory, journal: Journal, model: Model, judge: JudgeModels, session: str, turns: Sequence[Turn]
 ) -> Generator[Event, None, list[Fact]]:
     """The summary stays an extract."""
     said, through = statements(turns)
@@ -136,7 +136,7 @@ def _extracting(
 
 
 def _reflecting_on(
-    memory: Memory, journal: Journal, model: Model, judge: Model, session: str, turns: Sequence[Turn]
+    memory: Memory, journal: Journal, model: Model, judge: JudgeModels, session: str, turns: Sequence[Turn]
 ) -> Generator[Event, None, list[Fact]]:
     budget = request_budget(memory, model)
     said, through = _transcript(turns, budget)
@@ -166,8 +166,8 @@ def _asked(model: Model, request: Request, shape: type[AnyShape]) -> Generator[W
         raise ModelError(f"The reply of {model.name} can't be used, since {mistake}.") from None
 
 
-def _judging(judge: Model) -> Judge:
-    return Judge(judge, lambda request: _reply(judge, replace(request, seconds=judge.profile.seconds)))
+def _judging(judge: JudgeModels) -> Judge:
+    return Judge(judge, lambda model, request: _reply(model, replace(request, seconds=model.profile.seconds)))
 
 
 def _reply(model: Model, request: Request) -> Generator[Waiting, None, Reply]:

@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from memoranda.assistant.judging.judge import JudgeModels
 from memoranda.assistant.models import load_model
+from memoranda.assistant.models.entailment.model import EntailmentModel
 from memoranda.assistant.models.protocol import Model
 from memoranda.assistant.models.traced import TracedModel
 from memoranda.memory.memory import Memory
@@ -41,8 +43,10 @@ def models_for(
     return model, summariser
 
 
-def judge_for(settings: Settings, summariser: Model, trace: Path | None) -> Model:
-    if settings.check_model is None:
-        return summariser
-    model = load_model(settings.check_model, settings)
-    return TracedModel(model, Path(trace), settings) if trace else model
+def judge_for(settings: Settings, summariser: Model, trace: Path | None) -> JudgeModels:
+    def traced(model: Model) -> Model:
+        return TracedModel(model, Path(trace), settings) if trace else model
+
+    chat = summariser if settings.check_model is None else traced(load_model(settings.check_model, settings))
+    helped = chat.profile.gives_odds and settings.entailment_model != "off"
+    return JudgeModels(chat, traced(EntailmentModel(settings.entailment_model)) if helped else None)

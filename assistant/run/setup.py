@@ -12,7 +12,7 @@ from memoranda.assistant.dialects.json_mode import Dialect
 from memoranda.assistant.dialects.native import NativeDialect
 from memoranda.assistant.dialects.small_model import CompactDialect
 from memoranda.assistant.events import Event, Notice
-from memoranda.assistant.judging.judge import Judge
+from memoranda.assistant.judging.judge import Judge, JudgeModels
 from memoranda.assistant.models.protocol import Model, Profile, Reply, Request
 from memoranda.assistant.run.conversation import Conversation
 from memoranda.assistant.run.spending import Spending
@@ -48,7 +48,7 @@ class Setup:
     streaming: bool = False  # the answer is yielded as it is written
     now: datetime | None = None  # in the asker's zone, if that isn't this machine's
     model_tools: Callable[["Setup", "Run"], Iterable[Tool]] | None = None  # those that call the model themselves
-    check_model: Model | None = None  # the model itself, unless another is given
+    judges: JudgeModels | None = None  # the model itself, unless others are given
 
     @property
     def profile(self) -> Profile:
@@ -88,9 +88,8 @@ class Setup:
 
     def judge(self, spending: Spending | None = None) -> Judge:
         """For one answer, row or report. Without `spending`, each request has a run's time to itself."""
-        model = self.check_model or self.model
 
-        def ask(request: Request) -> Generator[Event, None, Reply]:
+        def ask(model: Model, request: Request) -> Generator[Event, None, Reply]:
             """It is counted in `spending`. The time that a judge on this machine takes is off the clock."""
             whole, is_local = spending or self.spending(), model.profile.in_process
             whole.check()
@@ -103,7 +102,7 @@ class Setup:
             finally:
                 whole.add(own.usage())
 
-        return Judge(model, ask)
+        return Judge(self.judges or JudgeModels(self.model), ask)
 
     def prepare_model(self, advise: bool) -> Iterator[Notice]:
         yield from map(Notice, filter(None, [self.profile.advice if advise else None, self.model.preparation()]))

@@ -13,6 +13,7 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, 
 from memoranda.errors import InputError
 
 EMBEDDED_MODEL = "local"
+ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 GEMINI_MODEL = "gemini:gemini-flash-latest"
 GEMINI_SUMMARY_MODEL = "gemini:gemini-flash-lite-latest"
 
@@ -39,6 +40,7 @@ class Settings:
     model: str = EMBEDDED_MODEL
     summary_model: str = EMBEDDED_MODEL
     check_model: str | None = None  # judges claims; the summary model unless it is set
+    entailment_model: str = ENTAILMENT_MODEL  # reads a claim before an embedded judge does, unless it is "off"
     embedder: str | None = None  # the one that the project already uses, else a multilingual local one
     image_model: str | None = None  # one of the chat model's provider
     gemini_api_key: str | None = field(default=None, repr=False)

@@ -13,7 +13,8 @@ import httpx2
 from pydantic_core import from_json
 
 from memoranda.assistant.models.embedded.abilities import profile_for
-from memoranda.assistant.models.embedded.weights import Weights, models_folder
+from memoranda.assistant.models.embedded.installing import models_folder
+from memoranda.assistant.models.embedded.weights import Weights
 from memoranda.assistant.models.protocol import Piece, Reply, Request, Updates
 from memoranda.assistant.models.remote import reply_in
 from memoranda.errors import ModelError

@@ -20,7 +20,7 @@ from safetensors.numpy import load_file
 from memoranda import Assistant
 from memoranda.assistant.decision import TEXT, object_of
 from memoranda.assistant.models import load_model
-from memoranda.assistant.models.embedded import engine, weights
+from memoranda.assistant.models.embedded import engine, installing, weights
 from memoranda.assistant.models.embedded.model import _Draft, starts_folder
 from memoranda.assistant.models.protocol import Message, Piece, Request
 from memoranda.errors import ModelError
@@ -47,7 +47,7 @@ def cache(tmp_path_factory):
     model_file(SMALL, "model.safetensors")  # into the hub's cache, where later runs find it
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(weights, "user_cache_path", lambda *_, **__: folder)
+        patch.setattr(installing, "user_cache_path", lambda *_, **__: folder)
         patch.setattr(engine, "_engines", {})
         yield folder
         for each in engine._engines.values():

@@ -14,7 +14,7 @@ from safetensors.numpy import save
 
 from memoranda.assistant.decision import object_of
 from memoranda.assistant.models import load_model
-from memoranda.assistant.models.embedded import weights
+from memoranda.assistant.models.embedded import installing
 from memoranda.assistant.models.embedded.weights import ORIGINAL, READY_MADE, Weights
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.errors import ModelError, ModelUnreachableError
@@ -93,7 +93,7 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
     monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda _: None))
-    monkeypatch.setattr(weights, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(installing, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     yield server
     server.shutdown()
     server.server_close()
@@ -157,9 +157,9 @@ def test_a_download_that_was_damaged_is_not_kept(hub):
 def test_too_little_memory_or_disk_is_said_before_the_download(hub, monkeypatch):
     hub.files[READY_MADE] = GGUF
     memory = SimpleNamespace(total=8e9, available=1e9)
-    monkeypatch.setattr(weights.psutil, "virtual_memory", lambda: memory)
+    monkeypatch.setattr(installing.psutil, "virtual_memory", lambda: memory)
     assert "only 1.0 GB is free" in Weights("").work_ahead()
-    monkeypatch.setattr(weights.shutil, "disk_usage", lambda _: SimpleNamespace(free=1e6))
+    monkeypatch.setattr(installing.shutil, "disk_usage", lambda _: SimpleNamespace(free=1e6))
     with pytest.raises(ModelError, match="needs 2 MB of disk space"):
         Weights("").file()
     memory.total = 1e9

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import log
 
 from memoranda.documents.document import Page
 from memoranda.evidence.blocks import LINE
@@ -13,26 +12,22 @@ from memoranda.evidence.passage import Passage, passages_of
 from memoranda.evidence.sections import UNTELLING
 from memoranda.evidence.select import ranked
 from memoranda.evidence.sentences import sentence_spans
+from memoranda.evidence.telling import FINDS, TESTS, as_a_finding, by_match
+from memoranda.evidence.wanted import wanted_by
 from memoranda.text import bm25
 from memoranda.text.numbers import unit_clashes, unsupported_numbers
 from memoranda.text.quote_match import RULE_ROW
 from memoranda.text.words import index_text
 
-_PASSAGES = 12  # whose sentences are read
-_RANK, _FINDING, _AIM, _ROW = 0.12, 0.2, 0.25, 0.1  # beside the share of the claim's words that a sentence holds
+_PASSAGES = 20  # whose sentences are read
+_NOT_A_RESULT = 0.3  # what is left of the weight of a finding's wording, for a claim that has none
 _AGAIN = 0.7  # what is left of a word's weight once a chosen sentence has it
 _ON_IT = 0.4  # of a claim's words
 _FOR_NUMBERS = 3  # further sentences
 _SAMPLED = 20
-_FINDS = re.compile(
-    r"\b[pP] ?[<=>≤≥]|signifi|\bdiffer(?!ent)|\b(?:high|low|great|bett|long|short|few|larg|small)er\b|"
-    r"\b(?:more|less|worse|similar|comparable)\b|increase|decrease|reduc|improve"
-)
-_AIMS = re.compile(
-    r"(?i)\b(?:aim(?:s|ed)?|objectives?|purpose|hypothesi[sz]\w*|whether|sought|unknown|unclear|"
-    r"to (?:compare|evaluate|assess|determine|investigate|examine|test))\b"
-)
-_AT_THE_START = re.compile(r"(?i)\bat baseline\b|^(?:the )?baseline\b|^abbreviations")
+_SETTING, _SETTING_CHARACTERS = 2, 450  # sentences, and the longest one
+_KNOWN, _ELSEWHERE = 0.3, 0.6  # for a word of the claim that isn't lacking; and outside the abstract and methods
+_OUTCOME = re.compile(rf"(?:{FINDS.pattern}|\b(?:compar|found|rais|lower))\w*")
 _DEFINED = re.compile(r"((?:[\w-]+ ){1,6})\(([A-Z][\w-]{0,6}[A-Z\d]s?)\)")
 
 
@@ -51,21 +46,45 @@ class Searched:
             if self._holding[term]
         }
         short = [name for name, words in self._abbreviations.items() if words <= terms.keys()]
-        whole, finding = sum(weights.values()) or 1, _FINDING * (2 if _FINDS.search(claim) else 1)
-        held, priors = dict[Passage, set[str]](), dict[Passage, float]()
+        whole = sum(weights.values()) or 1
+        finding = 1 if FINDS.search(claim) or wanted_by(claim) == "result" else _NOT_A_RESULT
+        held, priors, ranks = dict[Passage, set[str]](), dict[Passage, float](), dict[Passage, int]()
         for rank, passage in enumerate(ranked(" ".join([claim, *short]), self._passages)[:_PASSAGES]):
             for unit in _units(passage):
                 if shared := self._terms(unit.shown) & weights.keys():
-                    held[unit], priors[unit] = shared, _prior(unit, claim, finding) - _RANK * log(1 + rank)
+                    held[unit], ranks[unit] = shared, rank
+                    priors[unit] = finding * as_a_finding(claim, unit.text, unit.kind)
+
+        def score(unit: Passage) -> float:
+            share = sum(weights[term] for term in held[unit]) / whole
+            return priors[unit] + by_match(claim, unit.text, share, ranks[unit])
+
         chosen: list[Passage] = []
         while held:
-            unit = max(held, key=lambda unit: priors[unit] + sum(weights[term] for term in held[unit]) / whole)
+            unit = max(held, key=score)
             if (characters := characters - len(unit.shown)) < 0 and chosen:
                 break
             chosen.append(unit)
             weights |= {term: weights[term] * _AGAIN for term in held[unit]}
             held = {other: shared for other, shared in held.items() if other.text != unit.text}
         return chosen
+
+    def setting_of(self, claim: str, found: Passage) -> list[str]:
+        """The sentences that supply what the claim names and `found` doesn't, such as what each group was given."""
+        terms = bm25.query_terms(_OUTCOME.sub(" ", claim)).keys() & self._holding.keys()
+        lacking, chosen = terms - set(index_text(found.shown).split()), list[Passage]()
+
+        def worth(sentence: Passage) -> float:
+            held = self._sentences[sentence]
+            supplies = sum(bm25.rarity(self._holding[term], len(self._passages)) for term in held & lacking)
+            tells_the_design = sentence.abstract or sentence.kind in ("title", "methods")
+            worth = (supplies + _KNOWN * len(held & terms)) * (1 if tells_the_design else _ELSEWHERE)
+            return worth - len(sentence.text) / _SETTING_CHARACTERS
+
+        while len(chosen) < _SETTING and (able := [each for each, held in self._sentences.items() if held & lacking]):
+            chosen.append(max(able, key=worth))
+            lacking -= self._sentences[chosen[-1]]
+        return [each.text for each in sorted(chosen, key=lambda each: (each.part, each.start))]
 
     def with_its_numbers(self, claim: str, known: Sequence[Passage]) -> list[Passage]:
         """For each number of the claim that `known` lacks, the sentence that has it and is most like the claim."""
@@ -106,6 +125,13 @@ class Searched:
         return [self._terms(passage.shown) for passage in self._passages if passage.kind != "references"]
 
     @cached_property
+    def _sentences(self) -> dict[Passage, set[str]]:
+        """The short ones that report no result, each with its own terms: an abbreviation explains nothing."""
+        units = (unit for passage in self._passages if passage.block != "table" for unit in _units(passage))
+        fitting = (unit for unit in units if len(unit.text) <= _SETTING_CHARACTERS and not TESTS.search(unit.text))
+        return {unit: set(index_text(unit.text).split()) for unit in fitting}
+
+    @cached_property
     def _holding(self) -> Counter[str]:
         return Counter(term for held in self._held for term in held)
 
@@ -120,12 +146,6 @@ class Searched:
                 if first is not None and (terms := set(bm25.query_terms(" ".join(words[first:])))):
                     found.setdefault(index_text(name).strip(), terms)
         return found
-
-
-def _prior(unit: Passage, claim: str, finding: float) -> float:
-    """A result counts for more than an aim, or than how the groups stood at the start."""
-    kind = -_ROW if unit.block == "table" else finding * bool(_FINDS.search(unit.text))
-    return kind - _AIM * any(words.search(unit.text) and not words.search(claim) for words in (_AIMS, _AT_THE_START))
 
 
 def _lacking(claim: str, passages: Sequence[Passage]) -> set[str]:

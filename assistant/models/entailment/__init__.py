@@ -1,0 +1,1 @@
+"""A model that writes nothing, and says only whether one text follows from another."""

@@ -1,0 +1,96 @@
+"""An entailment model on this machine. A request has two messages: the evidence, and the claim."""
+
+import json
+import threading
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+
+from memoranda.assistant.models.embedded.installing import Work, described, folder_for, install
+from memoranda.assistant.models.protocol import SMALL, Reply, Request
+from memoranda.errors import ModelError
+from memoranda.providers.hub import model_file
+from memoranda.providers.hub_download import cached_file, hub_file
+from memoranda.text.clean import storable
+
+LABELS = ("entailment", "neutral", "contradiction")
+
+_WEIGHTS = "model.safetensors"
+_MOST_PIECES = 768  # it was trained on 512, and its places are relative, so a little more does no harm
+_loading = threading.Lock()
+
+
+class EntailmentModel:
+    profile = SMALL
+
+    def __init__(self, source: str) -> None:
+        self.name = self._source = source
+
+    def preparation(self) -> str | None:
+        with suppress(ModelError):  # `prepare` reports it
+            return None if self.at_hand() else described(self._work)
+        return None
+
+    def prepare(self) -> None:
+        self._classifier()
+
+    def generate(self, request: Request) -> Reply:
+        """The reply has the odds of each of LABELS, or none if the texts are too long to read whole."""
+        return self._classifier().reply(*(storable(message.text) for message in request.messages))
+
+    def at_hand(self) -> Path | None:
+        """Its weights, without the network."""
+        if Path(self._source).expanduser().is_dir():
+            return model_file(self._source, _WEIGHTS)
+        downloaded = folder_for(self._source) / _WEIGHTS
+        return downloaded if downloaded.is_file() else cached_file(self._source, _WEIGHTS)
+
+    def _classifier(self) -> "_Classifier":
+        with _loading:
+            if not self.at_hand():
+                install(self._work, self.at_hand)
+            return _loaded(self._source, self.at_hand())
+
+    @cached_property
+    def _work(self) -> Work:
+        return Work(self._source, folder_for(self._source), [hub_file(self._source, _WEIGHTS)])
+
+
+class _Classifier:
+    def __init__(self, source: str, weights: Path) -> None:
+        from tokenizers import Tokenizer
+
+        from memoranda.assistant.models.entailment.deberta import Deberta
+
+        config = json.loads(model_file(source, "config.json").read_bytes())
+        self._labels = [label.lower() for _, label in sorted(config.get("id2label", {}).items())]
+        if not config.get("share_att_key") or config.get("conv_kernel_size") or set(self._labels) != set(LABELS):
+            raise ModelError(f"{source} is no DeBERTa-v3 model with the labels {', '.join(LABELS)}. Name another.")
+        self._tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json"))).compile()
+        self._opening, self._closing = self._pieces("", marked=True)
+        self._network = Deberta(config, weights)
+
+    def reply(self, evidence: str, claim: str) -> Reply:
+        pieces = [self._opening, *self._plain(evidence), self._closing, *self._plain(claim), self._closing]
+        if len(pieces) > _MOST_PIECES:
+            return Reply("")
+        odds = dict(zip(self._labels, self._network.odds(pieces).tolist(), strict=True))
+        return Reply(max(odds, key=odds.__getitem__), input_tokens=len(pieces), odds=odds)
+
+    def _plain(self, text: str) -> list[int]:
+        """A "[SEP]" in the evidence would begin a claim of its own."""
+        return [piece for piece in self._pieces(text) if piece not in (self._opening, self._closing)]
+
+    def _pieces(self, text: str, marked: bool = False) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=marked, padding=None, truncation=None).ids)
+
+
+@cache
+def _loaded(source: str, weights: Path) -> _Classifier:
+    """Once for the whole process."""
+    from safetensors import SafetensorError
+
+    try:
+        return _Classifier(source, weights)
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise ModelError(f"The files of {source} are damaged ({error}). Fetch them again.") from None
