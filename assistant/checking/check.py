@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Generator, Sequence
-from dataclasses import replace
 
 from memoranda.assistant.checking.draft import Sentence, sentences_of
 from memoranda.assistant.checking.evidence import DraftEvidence
@@ -60,7 +59,8 @@ def _as_written(claim: Claim, sentence: Sentence, text: str, evidence: DraftEvid
     if claim.verdict != "supported":
         lacking += (f"the library has only the abstract of {entry.label}" for entry in works if not entry.has_text)
     reason, written = "; ".join(filter(None, [claim.reason, *lacking])), text[sentence.start : sentence.stop]
-    return replace(claim, text=written, start=sentence.start, sources=claim.sources[:_QUOTES], reason=reason)
+    sources = claim.sources[:_QUOTES]
+    return Claim(written, sources, verdict=claim.verdict, reason=reason, faults=claim.faults, start=sentence.start)
 
 
 def _listing(claims: Sequence[Claim]) -> str:

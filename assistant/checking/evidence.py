@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import islice, zip_longest
+from itertools import islice
 
 from memoranda.assistant.checking.draft import Sentence
 from memoranda.assistant.checking.mentions import Name, works_named
-from memoranda.assistant.checking.works import quoting, searched
+from memoranda.assistant.checking.works import Found, found_in, looked_up, searched
 from memoranda.assistant.judging.judge import Judge
 from memoranda.errors import InputError
 from memoranda.evidence.check.claims import Known, check
-from memoranda.evidence.citation import Citation
 from memoranda.evidence.claim import Claim
 from memoranda.evidence.passage import Passage
 from memoranda.memory.library.entry import LibraryEntry
@@ -47,10 +46,10 @@ class DraftEvidence:
     def claim_of(self, sentence: Sentence) -> Claim:
         """With its evidence, and checked by code. Square brackets are no markers here."""
         statement = sentence.statement.replace("[", "(").replace("]", ")")
-        works = self.cited(sentence)[0] if sentence.cites else self._looked_up(statement)
-        quoted = [self._quotes(entry, statement, len(works)) for entry in works]
-        if sources := [each for turn in zip_longest(*quoted) for each in turn if each]:
-            return check(Claim(statement, sources), Known())
+        works = self.cited(sentence)[0] if sentence.cites else self._works_on(statement)
+        claim = looked_up(statement, [self._found(entry, statement, len(works)) for entry in works])
+        if claim.sources:
+            return check(claim, Known())
         where = ", ".join(entry.label for entry in works) if sentence.cites else "the library"
         return Claim(statement, verdict="unsupported", reason=f"nothing in {where} bears on it" * bool(where))
 
@@ -62,7 +61,7 @@ class DraftEvidence:
                     self._named[name] = [self._memory.documents.get(name.written)]
         return self._named[name]
 
-    def _looked_up(self, statement: str) -> list[LibraryEntry]:
+    def _works_on(self, statement: str) -> list[LibraryEntry]:
         """The draft may be in the library itself, and is no evidence for what it says."""
         recalled = dict.fromkeys(key for key, _ in self._recalled(statement, self._within, _LIBRARY_TOKENS))
         keys = list(islice((key for key in recalled if not self._is_the_draft(key)), _LOOKED_UP))
@@ -78,12 +77,12 @@ class DraftEvidence:
             )
         return self._copies[key]
 
-    def _quotes(self, entry: LibraryEntry, statement: str, works: int) -> list[Citation]:
+    def _found(self, entry: LibraryEntry, statement: str, works: int) -> Found:
         text = self._searched(entry.key)
         passages = text.bearing_on(statement, self._judge.evidence_characters // works)
         if not (self._judge.one_at_a_time or text.is_on(statement)):  # as when it is in another language
             passages[1:] = [passage for _, passage in self._recalled(statement, [entry.key], _WORK_TOKENS)]
-        return quoting(entry, text, statement, passages + text.with_its_numbers(statement, passages))
+        return found_in(entry, text, statement, passages + text.with_its_numbers(statement, passages))
 
     def _recalled(self, statement: str, keys: Sequence[str], tokens: int) -> list[tuple[str, Passage]]:
         """The user's own notes on a paper are none of its text."""

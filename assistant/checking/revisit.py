@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 from memoranda.assistant.checking.kept import KeptVerdicts, is_due
-from memoranda.assistant.checking.works import quoting, searched
+from memoranda.assistant.checking.works import found_in, looked_up, searched
 from memoranda.assistant.events import Answered, Event, Notice, Result
 from memoranda.assistant.judging.findings import finding_claim, finding_verdict
 from memoranda.assistant.judging.judge import Judge
@@ -93,7 +93,7 @@ def _against(
             statement = Claim(fact.text).bare
             if text.is_on(statement) and (passages := text.bearing_on(statement, judge.evidence_characters)):
                 facts.append(fact)
-                claims.append(Claim(statement, quoting(paper, text, statement, passages)))
+                claims.append(looked_up(statement, [found_in(paper, text, statement, passages)]))
     return facts, claims
 
 

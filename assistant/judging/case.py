@@ -1,7 +1,8 @@
 """What a judge is shown of a claim, and what it hands back."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from memoranda.evidence.citation import Citation
@@ -34,6 +35,13 @@ class Ruling(NamedTuple):
     decisive: int = 0  # the place of the piece of evidence that settles it
 
 
+@dataclass(frozen=True)
+class LookedUp(Claim):
+    """A claim that brought no quote. Its sources were found for it, and the best of each work comes first."""
+
+    excerpt: Sequence[Citation] = ()  # the passages that they stand in, in their works' order
+
+
 class Exhibit(NamedTuple):
     source: str
     text: str
@@ -46,14 +54,16 @@ class Case:
     evidence: tuple[Exhibit, ...]
     about: str = ""
     leading: int = 0  # how many of the exhibits, the first, are likeliest to settle it
+    excerpt: tuple[Exhibit, ...] = ()
 
     @classmethod
     def of(cls, claim: Claim) -> "Case":
-        sources = [source for source in claim.sources if source.verified]
-        # Quotes belong together. Evidence that was looked up has no marker, and the best of each work comes first.
-        leading = len(sources) if any(each.marker for each in sources) else len({each.work for each in sources})
-        exhibits = tuple(map(_exhibit, sources))
-        return cls(shortened(_MARKUP.sub("", claim.bare), _LONGEST), exhibits, claim.about, leading)
+        exhibits = tuple(_exhibit(source) for source in claim.sources if source.verified)
+        case = cls(shortened(_MARKUP.sub("", claim.bare), _LONGEST), exhibits, claim.about, len(exhibits))
+        if not isinstance(claim, LookedUp):
+            return case
+        works = {source.work for source in claim.sources}
+        return replace(case, leading=len(works), excerpt=tuple(map(_exhibit, claim.excerpt)))
 
     @property
     def claim(self) -> str:

@@ -5,7 +5,6 @@ It writes nothing, and its opening is read once and kept, so a claim costs only 
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 from memoranda.assistant.decision import MistakeError
@@ -14,7 +13,6 @@ from memoranda.assistant.judging.opposite import opposite_of
 from memoranda.assistant.judging.prose import as_prose
 from memoranda.assistant.models.protocol import Message, Reply, Request
 
-_EVIDENCE_CHARACTERS = 1_200  # that it reads of what was looked up
 _LIKELY, _SURE, _CERTAIN = 0.7, 0.95, 0.99  # the odds of its word
 _FAR = 3  # times
 
@@ -76,10 +74,8 @@ _PAIR_EXAMPLES = [
 
 
 def claim_request(case: Case) -> Request:
-    lengths = accumulate(len(each.text) for each in case.evidence)
-    count = max(case.leading, sum(length <= _EVIDENCE_CHARACTERS for length in lengths))
     examples = [(_on_a_claim(evidence, claim), word) for evidence, claim, word in _CLAIM_EXAMPLES]
-    return _request(_CLAIMS, examples, _on_a_claim(as_prose(case.evidence[:count], case.claim), case.claim))
+    return _request(_CLAIMS, examples, _on_a_claim(as_prose(case.evidence, case.claim), case.claim))
 
 
 class Odds(NamedTuple):

@@ -8,7 +8,8 @@ from memoranda.assistant.judging.prose import as_prose
 from memoranda.assistant.models.protocol import Message, Reply, Request
 from memoranda.evidence.claim import Verdict
 
-_LIKELY, _SURE_OF_A_LITTLE, _SURE_OF_MUCH = 0.5, 0.75, 0.9
+_LIKELY, _SURE = 0.5, 0.75
+_FAR, _CERTAIN = 10, 0.95  # times as likely as a contradiction; and the odds of one, which it sees too readily
 _RIVALS = 4  # exhibits that are read one by one, to find the one that settles a claim
 
 
@@ -18,16 +19,19 @@ class Leaning(NamedTuple):
 
 
 def readings(case: Case) -> list[Sequence[Exhibit]]:
-    """The likeliest evidence alone, since other results beside it mislead the model. Then all of it."""
-    return list(dict.fromkeys([case.evidence[: case.leading], case.evidence]))
+    """The likeliest evidence alone, since other results beside it mislead the model. Then the text around it."""
+    return [evidence for evidence in (case.evidence[: case.leading], case.excerpt) if evidence]
 
 
 def sure_verdict(leanings: Sequence[Leaning]) -> Verdict | None:
     """Of the last reading so far. It can't overturn what the one before it favoured."""
-    last, least = leanings[-1], _SURE_OF_A_LITTLE if len(leanings) == 1 else _SURE_OF_MUCH
-    if len(likely(leanings)) > 1 or max(last) <= least:
+    if len(likely(leanings)) > 1:
         return None
-    return "supported" if last.supported > least else "contradicted"
+    supported, contradicted = leanings[-1]
+    if supported > max(_SURE, _FAR * contradicted):
+        return "supported"
+    twice = sum(each.contradicted > _SURE for each in leanings) > 1
+    return "contradicted" if twice or contradicted > _CERTAIN else None
 
 
 def rivals(case: Case) -> list[Sequence[Exhibit]]:

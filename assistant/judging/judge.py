@@ -9,6 +9,7 @@ from memoranda.assistant.decision import MistakeError
 from memoranda.assistant.events import Event, Notice, Value
 from memoranda.assistant.judging import embedded, entailment, hosted
 from memoranda.assistant.judging.case import Case, Exhibit, Ruling, bearing_sources
+from memoranda.assistant.judging.statistics import overstates
 from memoranda.assistant.models.protocol import Model, Reply, Request
 from memoranda.errors import ModelError
 from memoranda.evidence.citation import FROM_A_FIGURE, Citation
@@ -17,7 +18,7 @@ from memoranda.evidence.claim import Claim, Verdict
 Ask = Callable[[Model, Request], Generator[Event, None, Reply]]
 
 _REASONS = {"contradicted": "its evidence says otherwise", "unsupported": "its evidence doesn't say so"}
-_EMBEDDED_EVIDENCE, _HOSTED_EVIDENCE = 1_800, 2_500  # characters
+_EMBEDDED_EVIDENCE, _HOSTED_EVIDENCE = 850, 2_500  # characters
 _EMBEDDED_QUOTES, _HOSTED_QUOTES = 2, 5
 
 
@@ -76,12 +77,18 @@ class Judge:
         return clashes
 
     def _on_this_machine(self, case: Case) -> Generator[Event, None, Ruling | None]:
+        ruling = yield from self._read_here(case)
+        if ruling and ruling.verdict == "supported" and overstates(case.statement, case.evidence[ruling.decisive].text):
+            return Ruling("unsupported", "the difference in its evidence is not significant", ruling.decisive)
+        return ruling
+
+    def _read_here(self, case: Case) -> Generator[Event, None, Ruling | None]:
         leanings = []
         for evidence in entailment.readings(case):
             if leaning := (yield from self._leaning(case, evidence)):
                 leanings.append(leaning)
                 if verdict := entailment.sure_verdict(leanings):
-                    decisive = (yield from self._decisive(case, verdict)) if len(evidence) > case.leading else 0
+                    decisive = (yield from self._decisive(case, verdict)) if evidence is case.excerpt else 0
                     return Ruling(verdict, decisive=decisive)
         likely = entailment.likely(leanings)
         if not (odds := (yield from self._odds(case))):

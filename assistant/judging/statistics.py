@@ -2,6 +2,8 @@
 
 import re
 
+from memoranda.assistant.judging.opposite import opposite_of
+
 _N = r"[-−–+]?\d*[.·]?\d+ ?%?"
 _RANGE = rf"{_N} ?(?:to|[-–−,]) ?{_N}"
 _P_VALUE = re.compile(
@@ -14,6 +16,9 @@ _SPREAD = re.compile(r" ?± ?\d*\.?\d+")
 _POINTER = re.compile(r" ?\((?i:see )?(?i:fig|table|supplement|appendix)[^()]{0,30}\)| ?\[\d[\d,– -]{0,20}\]")
 _EMPTIED = re.compile(r" ?\(\s*\)| ?\[\s*\]|(?<=\()[,; ]+")
 _NUMBER = re.compile(r"\d*\.?\d+")
+_HEDGED = re.compile(r"(?i)\b(?:non-? ?|in)significan|\b(?:trend|tend|numerical|slight|marginal|borderline)|\bp ?[=>≥]")
+# Beside the one that was tested, the evidence may give a result with no p-value.
+_OTHER_RESULT = re.compile(r"(?i)\b(?:while|whereas|but|however|although|(?<!not )(?<!differ )significantly)\b")
 _LEVEL = 0.05
 
 
@@ -25,13 +30,26 @@ def in_words(evidence: str, claim: str) -> str:
         return found[0] if given & set(_NUMBER.findall(found[0])) else ""
 
     def read_out(found: re.Match[str]) -> str:
-        value, sign = float(found["value"].replace("·", ".")), found["sign"]
-        if dropped(found) or (value > _LEVEL and sign in "<≤") or (value < _LEVEL and sign in ">≥"):
+        if dropped(found) or (significant := _significant(found)) is None:
             return found[0]
-        if value == _LEVEL and sign == "=":
-            return found[0]
-        return "significant" if value <= _LEVEL and sign not in ">≥" else "no significant difference"
+        return "significant" if significant else "no significant difference"
 
     for pattern in _INTERVAL, _SPREAD, _POINTER:
         evidence = pattern.sub(dropped, evidence)
     return _EMPTIED.sub("", _P_VALUE.sub(read_out, evidence))
+
+
+def overstates(claim: str, evidence: str) -> bool:
+    """Whether the claim gives a direction as fact, where every test of its evidence found none."""
+    tests = list(_P_VALUE.finditer(evidence))
+    if not tests or not opposite_of(claim) or _HEDGED.search(claim) or _OTHER_RESULT.search(evidence):
+        return False
+    return all(_significant(test) is False for test in tests)
+
+
+def _significant(p_value: re.Match[str]) -> bool | None:
+    """None if it could be on either side of the level."""
+    value, sign = float(p_value["value"].replace("·", ".")), p_value["sign"]
+    if (value > _LEVEL and sign in "<≤") or (value < _LEVEL and sign in ">≥") or (value == _LEVEL and sign == "="):
+        return None
+    return value <= _LEVEL and sign not in ">≥"

@@ -16,7 +16,7 @@ from memoranda.text.clean import storable
 LABELS = ("entailment", "neutral", "contradiction")
 
 _WEIGHTS = "model.safetensors"
-_MOST_PIECES = 768  # it was trained on 512, and its places are relative, so a little more does no harm
+_MOST_PIECES = 1_024  # it was trained on 512, but knows only how far apart two pieces are, so it can read more
 _loading = threading.Lock()
 
 

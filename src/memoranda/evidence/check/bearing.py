@@ -25,6 +25,7 @@ _AGAIN = 0.7  # what is left of a word's weight once a chosen sentence has it
 _ON_IT = 0.4  # of a claim's words
 _FOR_NUMBERS = 3  # further sentences
 _SAMPLED = 20
+_SHORT, _EXCERPTED = 3_200, 2  # characters, as of a long abstract; and sentences
 _SETTING, _SETTING_CHARACTERS = 2, 450  # sentences, and the longest one
 _KNOWN, _ELSEWHERE = 0.3, 0.6  # for a word of the claim that isn't lacking; and outside the abstract and methods
 _OUTCOME = re.compile(rf"(?:{FINDS.pattern}|\b(?:compar|found|rais|lower))\w*")
@@ -69,7 +70,7 @@ class Searched:
             held = {other: shared for other, shared in held.items() if other.text != unit.text}
         return chosen
 
-    def setting_of(self, claim: str, found: Passage) -> list[str]:
+    def setting_of(self, claim: str, found: Passage) -> list[Passage]:
         """The sentences that supply what the claim names and `found` doesn't, such as what each group was given."""
         terms = bm25.query_terms(_OUTCOME.sub(" ", claim)).keys() & self._holding.keys()
         lacking, chosen = terms - set(index_text(found.shown).split()), list[Passage]()
@@ -84,7 +85,15 @@ class Searched:
         while len(chosen) < _SETTING and (able := [each for each, held in self._sentences.items() if held & lacking]):
             chosen.append(max(able, key=worth))
             lacking -= self._sentences[chosen[-1]]
-        return [each.text for each in sorted(chosen, key=lambda each: (each.part, each.start))]
+        return sorted(chosen, key=_place)
+
+    def excerpt(self, found: Sequence[Passage], setting: Sequence[Passage]) -> list[Passage]:
+        """A short document whole. Of a longer one, the passages that the best of `found` stand in, and the setting."""
+        telling = [each for each in self._passages if each.kind not in UNTELLING and each.block != "figure"]
+        if sum(len(each.text) for each in telling) > _SHORT:
+            telling = [each for each in telling if any(_holds(each, unit) for unit in found[:_EXCERPTED])]
+        units = {*setting, *(unit for each in telling for unit in _units(each))}
+        return sorted(units, key=_place)
 
     def with_its_numbers(self, claim: str, known: Sequence[Passage]) -> list[Passage]:
         """For each number of the claim that `known` lacks, the sentence that has it and is most like the claim."""
@@ -146,6 +155,14 @@ class Searched:
                 if first is not None and (terms := set(bm25.query_terms(" ".join(words[first:])))):
                     found.setdefault(index_text(name).strip(), terms)
         return found
+
+
+def _place(passage: Passage) -> tuple[int, int]:
+    return passage.part, passage.start
+
+
+def _holds(passage: Passage, unit: Passage) -> bool:
+    return passage.part == unit.part and passage.start <= unit.start < passage.stop
 
 
 def _lacking(claim: str, passages: Sequence[Passage]) -> set[str]:
