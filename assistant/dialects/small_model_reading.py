@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +13,7 @@ from memoranda.assistant.context.memories import ShownMemories
 from memoranda.assistant.decision import TEXT, Decision, OfferedQuote, Shape, object_of, read_reply
 from memoranda.assistant.dialects.best_sentences import BROAD, Sentence, best_sentences
 from memoranda.assistant.dialects.small_model_citations import terms_of
-from memoranda.assistant.models.protocol import Reply
+from memoranda.assistant.models.protocol import Message, Reply
 from memoranda.evidence.wanted import wanted_by
 from memoranda.memory.types import Hit
 from memoranda.text.clean import shortened
@@ -23,6 +24,7 @@ _SUPPORT = 0.6  # the share of a claim's words that a sentence must hold, unless
 _P_VALUE = re.compile(r"\b[pP](?:[- ]value)? ?([=>≥]) ?(0?\.\d+|1\.0+)")
 _SAYS_SO = re.compile(r"\b(?:no|not|non|in)[- ]?(?:\w+ ){0,2}significan", re.I)
 _ALPHA = 0.05
+_AGAIN = "Find the sentence on just what is asked, and answer again."
 
 
 class _Read(Shape):
@@ -50,6 +52,13 @@ class Reading:
         most = 2 if self._wanted in BROAD else 1  # a long one takes ten seconds to copy
         quotes = {"type": "array", "items": {"enum": list(self._shown)}, "maxItems": most}
         return object_of({"quotes": quotes, "final_answer": TEXT, "choice": TEXT})
+
+    def asked_again(self, message: Message) -> Message:
+        """Told only to mend a claim, it copies its passages and forgets the question."""
+        if message.role != "user":
+            return message
+        errors = [without_markers(line) for line in message.text.split("\n") if line.startswith("Error:")]
+        return replace(message, text="\n".join([*errors, _AGAIN, f"Question: {self._question}"]))
 
     def decision(self, reply: Reply) -> Decision | None:
         """None if the passages don't answer the question."""

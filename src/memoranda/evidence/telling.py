@@ -10,6 +10,7 @@ from memoranda.text.words import content_words, index_text, term
 
 _WORDS, _PHRASES, _LATER_PASSAGE = 5.5, 2.7, -0.7
 _ENOUGH_PHRASES = 3
+_QUESTION_CHARACTERS = 1_000
 FINDS = re.compile(
     r"\b[pP] ?[<=>≤≥]|signifi|\bdiffer(?!ent)|\b(?:high|low|great|bett|long|short|few|larg|small)er\b|"
     r"\b(?:more|less|worse|similar|comparable|outperform\w*)\b|increase|decrease|reduc|improve"
@@ -36,8 +37,19 @@ _OF_NO_FINDING = {
         r"\b(?:may|might|could|should|would)\b"
     ): -0.6,
 }
+# "The effect of X on Y", "what X did to Y", "how X affected Y", "what happened to Y": up to what it is compared with.
+_OUTCOME = re.compile(
+    r"(?i)(?:\b(?:effects?|impact|influence)\b.*? on|\b(?:do|does|did|done|happen\w*) to|\bdifferences? in|"
+    r"^\W*(?:how |by how much )?(?:did|does|do) .+? (?:affect|change|influence|increase|raise|reduce|lower|improve)) "
+    r"(.+?)(?:,? (?:(?:as |when )?compared|in comparison|relative to|versus|vs|against|than|between)\b.*)?\??$"
+)
 _ROW = -0.5  # beside that it has none of the words of a finding
 _SECTIONS: dict[Kind, float] = {"title": -2, "introduction": -2, "methods": -2, "discussion": -1.5, "limitations": -1.5}
+
+
+def outcome_in(question: str) -> str:
+    """What a question on a result asks about, without what was compared. Empty if its words don't show that."""
+    return found[1] if (found := _OUTCOME.search(" ".join(question[-_QUESTION_CHARACTERS:].split()))) else ""
 
 
 def by_match(asked: str, sentence: str, share: float, rank: int) -> float:

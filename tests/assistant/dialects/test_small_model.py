@@ -178,8 +178,7 @@ def test_from_papers_it_copies_a_sentence_and_its_choice_leads_the_answer(run, m
     reply = {"quotes": [GLOSSED], "final_answer": "Mulch made no difference.", "choice": "Unchanged"}
     result, (request,) = run(ON_YIELD, reply, memory=memory)
     offered = request.schema["properties"]["quotes"]["items"]["enum"]
-    assert {GLOSSED, "Weeds were rarer (p = 0.01)."} <= set(offered)
-    assert not any("Results" in each for each in offered)
+    assert offered == [GLOSSED]
     assert count_tokens(request.messages[0].text) < 450
     assert result.answer == "Unchanged. Mulch made no difference. [M1]"
     assert quotes(result) == [("M1", YIELD, True)]
@@ -188,7 +187,33 @@ def test_from_papers_it_copies_a_sentence_and_its_choice_leads_the_answer(run, m
 
 def test_two_sentences_that_are_copied_as_one_are_still_found(run, memory, paper):
     reply = {"quotes": [f"{GLOSSED} Weeds were rarer (p = 0.01)."], "final_answer": "Weeds were rarer.", "choice": ""}
-    assert quotes(run(ON_YIELD, reply, memory=memory)[0]) == [("M1", "Weeds were rarer (p = 0.01).", True)]
+    result, _ = run("How did mulch affect yield and weeds?", reply, memory=memory)
+    assert quotes(result) == [("M1", "Weeds were rarer (p = 0.01).", True)]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was the effect of straw mulch on weeds, compared with bare soil?",
+        "Did straw mulch reduce weeds relative to bare soil?",
+        "What happened to weeds, as compared with bare soil?",
+    ],
+)
+def test_the_outcome_counts_for_more_than_the_groups_and_an_old_question_for_nothing(run, memory, tmp_path, question):
+    results = "Yield was higher with straw mulch than on bare soil (p = 0.01). Weeds did not differ between the groups."
+    (tmp_path / "straw.md").write_text(f"# Straw mulch\n\n## Results\n\n{results}")
+    memory.import_file(tmp_path / "straw.md")
+    memory.add(question, session="before")
+    _, (request, _) = run(question, NO_QUOTE, answer("Hm."), memory=memory)
+    offered = request.schema["properties"]["quotes"]["items"]["enum"]
+    assert offered[0].startswith("Weeds") and question not in offered
+
+
+def test_a_claim_that_failed_comes_back_with_the_reason_and_the_question(run, memory, paper):
+    wrong, right = ({"quotes": [GLOSSED], "final_answer": f"Yield was {t} t.", "choice": ""} for t in (7.5, 4.1))
+    result, (_, again) = run(ON_YIELD, wrong, right, memory=memory)
+    assert "7.5 not in its quotes" in again.messages[-1].text and again.messages[-1].text.endswith(ON_YIELD)
+    assert result.answer == "Yield was 4.1 t. [M1]"
 
 
 def test_a_choice_that_was_not_offered_is_dropped(run, memory, paper):
