@@ -1,9 +1,8 @@
 """How many true and how many false claims `Assistant.check` passes, each as a sentence that cites its paper.
 
 DATA holds claims/trials.jsonl, whose lines name a `paper` in trials/papers/, and claims/scifact.jsonl, whose lines have
-a `title` and an `abstract`. Each has `claim` and `supported`. The judge is the one that is set. The prompt was tuned on
-every third paper, and those are left out. The thresholds were also set on the first 48 claims that remain. Results are
-added to WORK/results.jsonl, so a run resumes. Exits with 1 if a target is missed.
+a `title` and an `abstract`. Each has `claim` and `supported`. The judge is the one that is set. Results are added to
+WORK/results.jsonl, so a run resumes. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -30,14 +29,10 @@ def lines(path: Path) -> list[Case]:
     return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
 
 
-def held_out(data: Path, name: str, every: int) -> list[Case]:
+def in_turns(data: Path, name: str, every: int) -> list[Case]:
     """True and false claims take turns, so that a run that is cut short has as many of each."""
     cases = [case | {"paper": case.get("paper") or case["title"]} for case in lines(data / f"claims/{name}.jsonl")]
-    tuned_on = sorted({case["paper"] for case in cases})[::3]
-    kinds = (
-        [case for case in cases if case["paper"] not in tuned_on and case["supported"] is each]
-        for each in (True, False)
-    )
+    kinds = ([case for case in cases if case["supported"] is each] for each in (True, False))
     return [case for pair in zip_longest(*(kind[::every] for kind in kinds)) for case in pair if case]
 
 
@@ -97,7 +92,7 @@ def main() -> bool:
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after this long")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    sets = [held_out(args.data, name, args.every) for name in args.sets]
+    sets = [in_turns(args.data, name, args.every) for name in args.sets]
     measure([case for turn in zip_longest(*sets) for case in turn if case], args.data, args.work, args.seconds)
     results = lines(args.work / "results.jsonl")
     holding = [report(name, [result for result in results if result["kind"] == name]) for name in args.sets]

@@ -12,10 +12,10 @@ from memoranda.assistant.context.papers import Papers
 from memoranda.documents.document import Page
 from memoranda.errors import InputError
 from memoranda.evidence.check.quotes import CitedText
-from memoranda.evidence.citation import Citation
-from memoranda.evidence.claim import failure_caveat, without_failed
+from memoranda.evidence.citation import Citation, standing
+from memoranda.evidence.claim import Claim, claims_in, failure_caveat, markers_behind, read_claims, without_failed
 from memoranda.memory.memory import Memory
-from memoranda.memory.types import Hit, Hits
+from memoranda.memory.types import Hit, Hits, Turn
 from memoranda.text.tokens import count_tokens
 
 _TEXT_SHARE = 0.6  # of a budget; the rest goes to dates, authors and tags
@@ -37,6 +37,7 @@ class ShownMemories:
         self.search_budget = 2_000
         self.folded: set[str] = set()  # turns of this conversation that no longer fit in the context
         self._turns: dict[str, list[CitedText]] = {}  # by id
+        self._unjudged: dict[str, list[Claim]] = {}  # by the id of their turn
 
     def begin(self, query: str, budget: int, *, papers: bool = True) -> Hits:
         """Without `papers`, the library's passages are left for the model to search for."""
@@ -74,8 +75,10 @@ class ShownMemories:
             with suppress(InputError):  # forgotten meanwhile
                 turn = self.memory.turn(hit.id)
                 self._turns[hit.id] = _as_read(without_failed(turn.text, turn.details.get("claims")), hit)
+                self._unjudged[hit.id] = _unjudged(turn)
         tried = (text.checked(asked) for text in [*self._turns.get(hit.id, ()), *_as_read(hit_text(hit), hit)])
-        return next((found for found in tried if found.stands), replace(asked, page=hit.page))
+        found = next((found for found in tried if found.stands), replace(asked, page=hit.page))
+        return _on_its_sources(found, self._unjudged.get(hit.id, ()))
 
     def _recall(self, query: str, tokens: int, within: Sequence[str] | None = None, **options: Any) -> Hits:
         if self.memory is None:
@@ -98,6 +101,23 @@ class ShownMemories:
                 if (text := without_failed(hit.text, claims, _LEFT_OUT)) != hit.text:
                     return replace(hit, text=text, caveat=hit.caveat.replace(failure_caveat(claims) or "", "") or None)
         return hit
+
+
+def _unjudged(turn: Turn) -> list[Claim]:
+    """The sentences of an answer that cite, and that no judge has read, as in the parts of a research."""
+    judged = {claim.text for claim in read_claims(turn.details.get("claims")) if claim.verdict != "unchecked"}
+    claims = claims_in(turn.text, cited) if (cited := standing(turn.details.get("sources"))) else []
+    return [claim for claim in claims if claim.sources and claim.text not in judged]
+
+
+def _on_its_sources(quoted: Citation, unjudged: Sequence[Claim]) -> Citation:
+    """Such a sentence is no evidence for itself, so the judge reads what it cited in its place."""
+    markers = markers_behind(quoted.quote, unjudged)
+    cited = dict.fromkeys(each for claim in unjudged for each in claim.sources if each.marker in markers)
+    if not cited:
+        return quoted
+    around = "\n".join(each.around or each.quote for each in cited)
+    return replace(quoted, around=around, context=next((each.context for each in cited if each.context), ""))
 
 
 def _as_read(text: str, hit: Hit) -> list[CitedText]:

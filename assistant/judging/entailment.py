@@ -23,15 +23,15 @@ def readings(case: Case) -> list[Sequence[Exhibit]]:
     return [evidence for evidence in (case.evidence[: case.leading], case.excerpt) if evidence]
 
 
-def sure_verdict(leanings: Sequence[Leaning]) -> Verdict | None:
-    """Of the last reading so far. It can't overturn what the one before it favoured."""
+def sure_verdict(leanings: Sequence[Leaning], count: int) -> Verdict | None:
+    """After these, of `count` readings. The last can't overturn what the one before it favoured."""
     if len(likely(leanings)) > 1:
         return None
     supported, contradicted = leanings[-1]
     if supported > max(_SURE, _FAR * contradicted):
         return "supported"
-    twice = sum(each.contradicted > _SURE for each in leanings) > 1
-    return "contradicted" if twice or contradicted > _CERTAIN else None
+    always = sum(each.contradicted > _SURE for each in leanings) == count
+    return "contradicted" if always or contradicted > _CERTAIN else None
 
 
 def rivals(case: Case) -> list[Sequence[Exhibit]]:

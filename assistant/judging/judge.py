@@ -83,11 +83,11 @@ class Judge:
         return ruling
 
     def _read_here(self, case: Case) -> Generator[Event, None, Ruling | None]:
-        leanings = []
-        for evidence in entailment.readings(case):
+        readings, leanings = entailment.readings(case), []
+        for evidence in readings:
             if leaning := (yield from self._leaning(case, evidence)):
                 leanings.append(leaning)
-                if verdict := entailment.sure_verdict(leanings):
+                if verdict := entailment.sure_verdict(leanings, len(readings)):
                     decisive = (yield from self._decisive(case, verdict)) if evidence is case.excerpt else 0
                     return Ruling(verdict, decisive=decisive)
         likely = entailment.likely(leanings)

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from memoranda.assistant.models.embedded.installing import Work, described, folder_for, install
 from memoranda.assistant.models.protocol import SMALL, Reply, Request
@@ -13,8 +14,7 @@ from memoranda.providers.hub import model_file
 from memoranda.providers.hub_download import cached_file, hub_file
 from memoranda.text.clean import storable
 
-LABELS = ("entailment", "neutral", "contradiction")
-
+_LABELS = ("entailment", "neutral", "contradiction")
 _WEIGHTS = "model.safetensors"
 _MOST_PIECES = 1_024  # it was trained on 512, but knows only how far apart two pieces are, so it can read more
 _loading = threading.Lock()
@@ -28,17 +28,17 @@ class EntailmentModel:
 
     def preparation(self) -> str | None:
         with suppress(ModelError):  # `prepare` reports it
-            return None if self.at_hand() else described(self._work)
+            return None if self._at_hand() else described(self._work)
         return None
 
     def prepare(self) -> None:
         self._classifier()
 
     def generate(self, request: Request) -> Reply:
-        """The reply has the odds of each of LABELS, or none if the texts are too long to read whole."""
+        """The reply has the odds of each label, or none if the texts are too long to read whole."""
         return self._classifier().reply(*(storable(message.text) for message in request.messages))
 
-    def at_hand(self) -> Path | None:
+    def _at_hand(self) -> Path | None:
         """Its weights, without the network."""
         if Path(self._source).expanduser().is_dir():
             return model_file(self._source, _WEIGHTS)
@@ -47,12 +47,13 @@ class EntailmentModel:
 
     def _classifier(self) -> "_Classifier":
         with _loading:
-            if not self.at_hand():
-                install(self._work, self.at_hand)
-            return _loaded(self._source, self.at_hand())
+            if not self._at_hand():
+                install(self._work, self._at_hand)
+            return _loaded(self._source, self._at_hand())
 
     @cached_property
     def _work(self) -> Work:
+        _config(self._source)  # which refuses another kind of model before its download
         return Work(self._source, folder_for(self._source), [hub_file(self._source, _WEIGHTS)])
 
 
@@ -62,10 +63,8 @@ class _Classifier:
 
         from memoranda.assistant.models.entailment.deberta import Deberta
 
-        config = json.loads(model_file(source, "config.json").read_bytes())
-        self._labels = [label.lower() for _, label in sorted(config.get("id2label", {}).items())]
-        if not config.get("share_att_key") or config.get("conv_kernel_size") or set(self._labels) != set(LABELS):
-            raise ModelError(f"{source} is no DeBERTa-v3 model with the labels {', '.join(LABELS)}. Name another.")
+        config = _config(source)
+        self._labels = _labels(config)
         self._tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json"))).compile()
         self._opening, self._closing = self._pieces("", marked=True)
         self._network = Deberta(config, weights)
@@ -83,6 +82,18 @@ class _Classifier:
 
     def _pieces(self, text: str, marked: bool = False) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=marked, padding=None, truncation=None).ids)
+
+
+def _config(source: str) -> dict[str, Any]:
+    with suppress(ValueError, TypeError):
+        config = dict(json.loads(model_file(source, "config.json").read_bytes()))
+        if config.get("share_att_key") and not config.get("conv_kernel_size") and {*_labels(config)} == {*_LABELS}:
+            return config
+    raise ModelError(f"{source} is no DeBERTa-v3 model with the labels {', '.join(_LABELS)}. Name another.")
+
+
+def _labels(config: dict[str, Any]) -> list[str]:
+    return [label.lower() for _, label in sorted(config.get("id2label", {}).items())]
 
 
 @cache

@@ -1,17 +1,20 @@
 """The check of an answer's claims, and what memory makes of its verdicts."""
 
+import re
+
 import pytest
 
-from memoranda import Assistant, Memory
+from memoranda import Memory
 from memoranda.assistant.events import Answered, Text
 from memoranda.assistant.judging.case import bearing_sources
-from memoranda.assistant.judging.statistics import in_words
-from memoranda.assistant.models.protocol import Reply
+from memoranda.assistant.judging.findings import finding_claim, finding_verdict
 from memoranda.errors import ModelError
 from memoranda.evidence.citation import Citation
 from memoranda.evidence.claim import Claim
+from memoranda.memory.types import Turn
+from memoranda.text.jsonable import plain
 from support.ketoacidosis import LEVEL, RISE, add_paper
-from support.scripted import ScriptedModel, act, answer, call, judging, text_of
+from support.scripted import act, answer, call, judging, text_of
 
 ROSE, STEADY = "Ketoacidosis rose significantly [1].", "Ketoacidosis held steady [1]."
 CAREFUL = judging(contradicted=["rose"])
@@ -80,22 +83,6 @@ def test_the_answer_streams_before_the_judge_is_asked(asking):
     assert (asked[Text], asked[Answered]) == (0, 1)
 
 
-@pytest.mark.parametrize(
-    ("odds", "verdict"),
-    [
-        ({"True": 0.98, "False": 0.02}, "supported"),
-        ({"True": 0.05, "False": 0.9}, "contradicted"),
-        ({"True": 0.1, "Unknown": 0.8}, "unsupported"),
-        ({"True": 0.1, "Well": 0.9}, "unchecked"),
-    ],
-)
-def test_the_embedded_judge_goes_by_its_odds(memory, tmp_path, odds, verdict):
-    key, model = add_paper(memory, tmp_path).key, ScriptedModel(embedded=True, judge=Reply("", odds=odds))
-    assert [claim.verdict for claim in Assistant(memory, model=model).check(f"Ketoacidosis was rare [@{key}].")] == [
-        verdict
-    ]
-
-
 def test_a_failed_claim_is_no_finding_and_reaches_no_later_session(memory, asking, scripted):
     false = "Ketoacidosis affected 85% of the children"
     said = answer(f"{false} [1]. {STEADY}", (1, RISE))
@@ -106,6 +93,27 @@ def test_a_failed_claim_is_no_finding_and_reaches_no_later_session(memory, askin
     later = scripted(answer("Fine."))
     later.ask("How many children had ketoacidosis?")
     assert "held steady" in text_of(later.model.requests[0]) and "85%" not in text_of(later.model.requests[0])
+
+
+@pytest.mark.parametrize(("judge", "read"), [(None, RISE), (judging(), "Ketoacidosis rose significantly")])
+def test_a_remembered_sentence_that_no_judge_read_is_held_to_its_own_source(memory, asking, scripted, judge, read):
+    asking(answer(ROSE, (1, RISE)), judge=judge).ask("Go")
+
+    def quoting(request):
+        marker = re.search(r"(M\d+)[^<]*Ketoacidosis rose", text_of(request))[1]
+        return answer(f"It went up [{marker}].", (marker, "Ketoacidosis rose significantly"))
+
+    later = scripted(quoting, judge=judging())
+    later.ask("Did we say that ketoacidosis rose significantly?")
+    shown = later.model.judge_requests[0].messages[0].text
+    assert [each for each in (RISE, "Ketoacidosis rose significantly") if each in shown] == [read]
+
+
+def test_a_sentence_that_rests_on_the_users_note_is_no_finding_about_the_paper():
+    note = Citation("M1", "memory:1", quote="I think the dose was too low", verified=True, label="Soler 2014")
+    said = "The dose was too low"
+    turn = Turn("2", "s", "assistant", "", f"{said} [M1].", None, details={"sources": plain([note])})
+    assert finding_verdict(finding_claim(f"{said}.", said, turn), said, turn) == "unsupported"
 
 
 @pytest.mark.parametrize(
@@ -147,28 +155,3 @@ def test_of_many_quotes_the_judge_reads_those_on_the_claim():
     quotes = [Citation("1", quote=f"The {crop} did well.", verified=True) for crop in crops]
     assert bearing_sources(Claim("Oats thrived [1].", quotes), 2) == [quotes[2]]
     assert bearing_sources(Claim("Der Hafer gedieh [1].", quotes), 2) == quotes
-
-
-@pytest.mark.parametrize(
-    ("claim", "expected"),
-    [
-        ("It fell.", "It fell by 3 (no significant difference), and ours by 9 (significant)."),
-        ("It fell (p = 0.18).", "It fell by 3 (p = 0.18), and ours by 9 (significant)."),
-    ],
-)
-def test_the_embedded_judge_gets_statistics_in_words(claim, expected):
-    evidence = "It fell by 3 ± 1 (95% CI -1 to 7; p = 0.18), and ours by 9 (P<.001) (Table 2)."
-    assert in_words(evidence, claim) == expected
-
-
-@pytest.mark.parametrize(
-    ("fell", "rose", "verdict"),
-    [(0.8, 0.99, "contradicted"), (0.99, 0.9, "supported"), (0.55, 0.01, "supported"), (0.9, 0.85, "unsupported")],
-)
-def test_the_embedded_judge_weighs_a_claim_against_its_opposite(memory, tmp_path, fell, rose, verdict):
-    def judge(request):
-        true = fell if "Ketoacidosis fell" in request.messages[0].text else rose
-        return Reply("", odds={"True": true, "False": 1 - true})
-
-    key, model = add_paper(memory, tmp_path).key, ScriptedModel(embedded=True, judge=judge)
-    assert Assistant(memory, model=model).check(f"Ketoacidosis fell [@{key}].")[0].verdict == verdict

@@ -16,6 +16,7 @@ from memoranda.assistant.decision import object_of
 from memoranda.assistant.models import load_model
 from memoranda.assistant.models.embedded import installing
 from memoranda.assistant.models.embedded.weights import ORIGINAL, READY_MADE, Weights
+from memoranda.assistant.models.entailment.model import EntailmentModel
 from memoranda.assistant.models.protocol import Message, Request
 from memoranda.errors import ModelError, ModelUnreachableError
 from memoranda.settings import load_settings
@@ -152,6 +153,20 @@ def test_a_download_that_was_damaged_is_not_kept(hub):
         Weights("").file()
     hub.on_the_way = lambda data: data
     assert Weights("").file().read_bytes() == GGUF
+
+
+def test_the_entailment_model_is_announced_and_resumed_and_another_kind_is_not_fetched(hub):
+    labels = dict(enumerate(["entailment", "neutral", "contradiction"]))
+    for name, config in ("right", {"share_att_key": True, "id2label": labels}), ("wrong", {"id2label": labels}):
+        hub.files |= {f"lab/{name}/config.json": json.dumps(config).encode(), f"lab/{name}/model.safetensors": GGUF}
+    with pytest.raises(ModelError, match="no DeBERTa-v3"):
+        EntailmentModel("lab/wrong").prepare()
+    assert "downloading 2 MB" in EntailmentModel("lab/right").preparation()
+    hub.on_the_way = lambda data: data[:1_000_000]
+    with pytest.raises(ModelUnreachableError):
+        EntailmentModel("lab/right").prepare()
+    assert "downloading 1 MB" in EntailmentModel("lab/right").preparation()
+    assert "lab/wrong/model.safetensors" not in dict(hub.fetched)
 
 
 def test_too_little_memory_or_disk_is_said_before_the_download(hub, monkeypatch):
