@@ -59,8 +59,9 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
         return []
     texts, broad = [each.text for each in found], wanted in BROAD
     outcome = (wanted == "result" and outcome_in(question)) or question
-    shares, held = _by_words("" if broad else question, outcome, texts)
-    sure = not broad and 2 * max(map(len, held)) >= len(bm25.query_terms(outcome))
+    central = set(bm25.query_terms(outcome))
+    shares, held = _by_words("" if broad else question, central, texts)
+    sure = not broad and 2 * max(len(terms & central) for terms in held) >= len(central)
     scores = np.array(
         [
             by_match(outcome, text, share, place) + _by_wording(question, wanted, text, hit)
@@ -68,7 +69,7 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
         ]
     )
     if wanted == "result" and sure:
-        kept = _fitting([found[at] for at in _on_the_outcome(scores, held)], _TOKENS)
+        kept = _fitting([found[at] for at in _on_the_outcome(scores, held, central)], _TOKENS)
     else:
         scores += 0 if broad else _MEANING * _by_meaning(question, texts, memories)
         best = [found[at] for at in np.argsort(-scores, kind="stable")]
@@ -76,8 +77,8 @@ def best_sentences(goal: str, memories: ShownMemories) -> list[Sentence]:
     return [Sentence(text, memories.marker(hit), hit) for text, hit, _ in kept]
 
 
-def _on_the_outcome(scores: Scores, held: Sequence[set[str]]) -> list[int]:
-    """The few best that name it, and any for a part of it that they leave out.
+def _on_the_outcome(scores: Scores, held: Sequence[set[str]], central: set[str]) -> list[int]:
+    """The few best that name it, and any for a word of the question that they leave out.
 
     Shown other results beside the one that was asked for, the model takes one of those.
     """
@@ -85,7 +86,7 @@ def _on_the_outcome(scores: Scores, held: Sequence[set[str]]) -> list[int]:
     for at in np.argsort(-scores, kind="stable").tolist():
         gap = scores[chosen[0]] - scores[at] if chosen else 0
         adds = held[at].difference(*(held[other] for other in chosen))
-        if held[at] and gap <= _GAP * (2 if adds else 1):
+        if held[at] & central and gap <= _GAP * (2 if adds else 1):
             chosen.append(at)
     return chosen
 
@@ -119,17 +120,17 @@ def _by_wording(question: str, wanted: Wanted, sentence: str, hit: Hit) -> float
     return _WORDING * bool(signs and signs.search(sentence))
 
 
-def _by_words(question: str, outcome: str, texts: Sequence[str]) -> tuple[Scores, list[set[str]]]:
-    """The share of the question that each holds, and which words of the outcome.
+def _by_words(question: str, central: set[str], texts: Sequence[str]) -> tuple[Scores, list[set[str]]]:
+    """The share of the question that each holds, and which of its words. Those of the outcome are `central`.
 
     Among passages on one matter, the rarer words tell sentences apart. The names of the groups are in every result.
     """
-    asked, central = bm25.query_terms(question).keys(), bm25.query_terms(outcome).keys()
+    asked = bm25.query_terms(question).keys()
     held = [asked & {*index_text(text).split(), *_spelled_out(text, question)} for text in texts]
     counts = Counter(term for terms in held for term in terms)
     weights = {term: bm25.rarity(n, len(texts)) * (1 if term in central else _ASIDE) for term, n in counts.items()}
     shares = np.array([sum(map(weights.__getitem__, terms)) for terms in held]) / (sum(weights.values()) or 1)
-    return shares, [terms & central for terms in held]
+    return shares, held
 
 
 def _spelled_out(text: str, question: str) -> Iterator[str]:

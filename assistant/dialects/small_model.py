@@ -97,8 +97,8 @@ class CompactDialect(Dialect):
         self._shown = "\n".join(message.text for message in messages if message.role == "user")
         if self._reading:
             system, examples = script("compact_reading")
-            messages = [Message("user", self._reading_opening), *map(self._reading.asked_again, messages[1:])]
-            return Request(system, messages, self._reading.schema(), examples=examples, output_tokens=self._most)
+            messages, schema = self._reading.request(self._reading_opening, messages[1:])
+            return Request(system, messages, schema, examples=examples, output_tokens=self._most)
         *earlier, last = [messages[0], *messages[1 + self._dropped :]]
         if earlier:  # it forgets the question over a tool's result
             form = " Answer in full sentences." if steps and steps[-1].ok and steps[-1].name not in _WEB else ""

@@ -17,7 +17,7 @@ from memoranda.evidence.claim import Claim, Verdict
 
 Ask = Callable[[Model, Request], Generator[Event, None, Reply]]
 
-_REASONS = {"contradicted": "its evidence says otherwise", "unsupported": "its evidence doesn't say so"}
+REASONS = {"contradicted": "its evidence says otherwise", "unsupported": "its evidence doesn't say so"}
 _EMBEDDED_EVIDENCE, _HOSTED_EVIDENCE = 850, 2_500  # characters
 _EMBEDDED_QUOTES, _HOSTED_QUOTES = 2, 5
 
@@ -147,7 +147,7 @@ class Judge:
         (verdict, reason, decisive), sources, quoted = ruling, list(claim.sources), self._quoted(claim)
         if 0 <= decisive < len(quoted):
             sources.insert(0, sources.pop(sources.index(quoted[decisive])))
-        reason = "" if verdict == "supported" else reason or _REASONS.get(verdict, "")
+        reason = "" if verdict == "supported" else reason or REASONS.get(verdict, "")
         return replace(claim, sources=sources, verdict=verdict, reason=reason)
 
 

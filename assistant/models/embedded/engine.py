@@ -29,6 +29,7 @@ _POLL_SECONDS = 0.1
 _STARTS_KEPT = 12
 # One layout, as in the prompts' examples: free white space costs tokens, and a small model can get lost in it.
 _LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
+_SPACE_BEFORE_A_MARK = re.compile(r" [.,?!']")
 
 _engines: dict[tuple[Path, int, int], "Engine"] = {}
 _loading = threading.Lock()
@@ -112,8 +113,10 @@ class Engine:
 
     def constraint(self, schema: dict[str, Any]) -> dict[str, Any]:
         """The part of a request that holds the reply to `schema`."""
-        # llguidance misreads a vocabulary that puts a space before each text, as Llama 2's and Mistral's do.
-        if any(piece.startswith(" ") for piece in self._pieces("a", controls=False)):
+        # llguidance misreads a vocabulary that puts a space before each text, as Llama 2's and Mistral's do. It also
+        # takes the token " ." for ".", and lets go of the schema where that must be written, as in "p < .05".
+        spaced = any(piece.startswith(" ") for piece in self._pieces("a", controls=False))
+        if spaced or _SPACE_BEFORE_A_MARK.search(json.dumps(schema)):
             return {"response_format": {"type": "json_schema", "json_schema": {"schema": schema}}}
         return {"grammar": f"%llguidance {{}}\nstart: %json {json.dumps(schema | {'x-guidance': _LAYOUT})}"}
 

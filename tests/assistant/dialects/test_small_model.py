@@ -160,7 +160,7 @@ def test_a_statement_is_not_called_a_question(run):
 
 
 YIELD = "Yield was 4.1 t with mulch and 3.8 t without (p = 0.21)."
-GLOSSED = "Yield was 4.1 t with mulch and 3.8 t without (p = 0.21, not significant)."
+GLOSSED = "Yield was 4.1 t with mulch and 3.8 t without (no significant difference)."
 ON_YIELD = "How did mulch affect the yield? Say higher, lower or unchanged."
 NO_QUOTE = {"quotes": [], "final_answer": "The passages don't say.", "choice": ""}
 
@@ -185,10 +185,24 @@ def test_from_papers_it_copies_a_sentence_and_its_choice_leads_the_answer(run, m
     assert result.sources[0].key == paper
 
 
-def test_two_sentences_that_are_copied_as_one_are_still_found(run, memory, paper):
-    reply = {"quotes": [f"{GLOSSED} Weeds were rarer (p = 0.01)."], "final_answer": "Weeds were rarer.", "choice": ""}
-    result, _ = run("How did mulch affect yield and weeds?", reply, memory=memory)
-    assert quotes(result) == [("M1", "Weeds were rarer (p = 0.01).", True)]
+def test_a_question_on_two_outcomes_gets_both_and_one_on_a_p_value_gets_it_as_printed(run, memory, paper):
+    _, (request, _) = run(
+        "What p did they get for the effect on yield and weeds?", NO_QUOTE, answer("Hm."), memory=memory
+    )
+    assert set(request.schema["properties"]["quotes"]["items"]["enum"]) == {YIELD, "Weeds were rarer (p = 0.01)."}
+
+
+def test_an_answer_cites_what_the_groups_were_and_is_kept_from_a_quote_that_failed(run, memory, tmp_path):
+    groups, first = "Group A got straw mulch.", "Yield was higher in group A in June, significantly."
+    (tmp_path / "a.md").write_text(
+        f"# A trial\n\n## Methods\n\n{groups}\n\n## Results\n\n{first} Yield was lower in July."
+    )
+    key = memory.import_file(tmp_path / "a.md").documents[0]
+    said = {"quotes": [first], "final_answer": "Straw mulch raised the yield.", "choice": ""}
+    model = ScriptedModel(said, NO_QUOTE, embedded=True, judge=Reply("", odds={"Unknown": 1}))
+    Assistant(memory, model=model).ask("How did straw mulch affect the yield in June and July?", within=[key])
+    assert groups in model.judge_requests[0].messages[0].text
+    assert model.requests[1].schema["properties"]["quotes"]["items"]["enum"] == ["Yield was lower in July."]
 
 
 @pytest.mark.parametrize(
@@ -214,6 +228,18 @@ def test_a_claim_that_failed_comes_back_with_the_reason_and_the_question(run, me
     result, (_, again) = run(ON_YIELD, wrong, right, memory=memory)
     assert "7.5 not in its quotes" in again.messages[-1].text and again.messages[-1].text.endswith(ON_YIELD)
     assert result.answer == "Yield was 4.1 t. [M1]"
+
+
+@pytest.mark.parametrize(
+    ("said", "lead"),
+    [
+        ("Yield was higher, but that was not significant.", "Unchanged"),
+        ("Yield was significantly higher, and the change in cost was not significant.", "Higher"),
+    ],
+)
+def test_what_it_calls_not_significant_leads_as_no_difference(run, memory, paper, said, lead):
+    reply = {"quotes": [GLOSSED], "final_answer": said, "choice": "Higher"}
+    assert run(ON_YIELD, reply, memory=memory)[0].answer == f"{lead}. {said} [M1]"
 
 
 def test_a_choice_that_was_not_offered_is_dropped(run, memory, paper):

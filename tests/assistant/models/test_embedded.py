@@ -122,6 +122,12 @@ def test_a_reply_streams_and_follows_its_schema():
     assert not reply.cut
 
 
+@pytest.mark.parametrize("value", ["It rose (p < .001) in May", "Rome , then Paris"])
+def test_a_schema_holds_where_a_space_must_come_before_a_mark(value):
+    reply = generate(replace(CAPITAL, schema=object_of({"said": {"enum": [value]}, "city": {"enum": ["Oslo"]}})))
+    assert json.loads(reply.text) == {"said": value, "city": "Oslo"}
+
+
 def test_a_schema_that_cannot_be_enforced_is_an_error():
     with pytest.raises(ModelError, match="schema"):
         generate(replace(CAPITAL, schema=object_of({"city": {"$ref": "#/nowhere"}})))
