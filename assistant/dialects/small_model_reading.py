@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -45,6 +46,7 @@ class Reading:
         self._question, self._asker, self._wanted = question, memories.asker, wanted_by(question)
         self._shown = {self._as_shown(each.text): each for each in best_sentences(question, memories)}
         self._papers = memories.papers
+        self._searched = cache(lambda key: Searched(memories.papers.text(key).pages))
         self._copied: list[str] = []  # for the last answer
 
     def __bool__(self) -> bool:
@@ -95,8 +97,7 @@ class Reading:
         if self._wanted != "result" or source.hit.role == "user" or not (key and self._papers.entry(key)):
             return []
         named = set(words(claim)).intersection(words(self._question)).difference(words(outcome_in(self._question)))
-        text = Searched(self._papers.text(key).pages)
-        return [each.text for each in text.setting_of(" ".join(sorted(named)), Passage(source.text))]
+        return [each.text for each in self._searched(key).setting_of(" ".join(sorted(named)), Passage(source.text))]
 
     def _lead(self, choice: str, answer: str) -> list[str]:
         """It chooses last, when it has put the finding in its own words. A reader wants that first."""

@@ -17,6 +17,10 @@ _POINTER = re.compile(r" ?\((?i:see )?(?i:fig|table|supplement|appendix)[^()]{0,
 _EMPTIED = re.compile(r" ?\(\s*\)| ?\[\s*\]|(?<=\()[,; ]+")
 _NUMBER = re.compile(r"\d*\.?\d+")
 _HEDGED = re.compile(r"(?i)\b(?:non-? ?|in)significan|\b(?:trend|tend|numerical|slight|marginal|borderline)|\bp ?[=>≥]")
+_ADMISSION = re.compile(
+    r"(?i)\b(?:but|although|though|however),? (?:(?:the|this|these|that|it|differences?|was|were|did) ){0,4}"
+    r"not (?:reach )?(?:statistical(?:ly)? )?significan\w+"
+)
 # Beside the one that was tested, the evidence may give a result with no p-value.
 _OTHER_RESULT = re.compile(r"(?i)\b(?:while|whereas|but|however|although|(?<!not )(?<!differ )significantly)\b")
 _LEVEL = 0.05
@@ -41,8 +45,8 @@ def in_words(evidence: str, claim: str) -> str:
 
 def overstates(claim: str, evidence: str) -> bool:
     """Whether the claim gives a direction as fact, where every test of its evidence found none."""
-    tests = list(_P_VALUE.finditer(evidence))
-    if not tests or not opposite_of(claim) or _HEDGED.search(claim) or _OTHER_RESULT.search(evidence):
+    tests, (rest, admissions) = list(_P_VALUE.finditer(evidence)), _ADMISSION.subn("", evidence)
+    if not (tests or admissions) or not opposite_of(claim) or _HEDGED.search(claim) or _OTHER_RESULT.search(rest):
         return False
     return all(_significant(test) is False for test in tests)
 

@@ -131,6 +131,8 @@ def test_evidence_names_its_paper_where_the_claim_does():
         ("Statins lowered the risk compared with no statins.", "The relative risk was 0.83 (p = 0.37).", True),
         ("Statins lowered the risk.", "The relative risk was 0.63 (p = 0.01).", False),
         ("Statins lowered the risk.", "The risk was lower, while cost was the same (p = 0.4).", False),
+        ("Statins lowered the risk.", "The risk was lower, but this difference was not significant.", True),
+        ("Statins lowered the risk.", "The risk was lower, but the change in cost was not significant.", False),
         ("The risk was lower, though not significantly.", "The relative risk was 0.83 (p = 0.37).", False),
         ("The risk tended to be lower.", "The relative risk was 0.83 (p = 0.07).", False),
         ("The relative risk was 0.83.", "The relative risk was 0.83 (p = 0.37).", False),
