@@ -7,9 +7,11 @@ from memoranda.assistant.checking.draft import Sentence, sentences_of
 from memoranda.assistant.checking.evidence import DraftEvidence
 from memoranda.assistant.checking.kept import KeptVerdicts, is_due
 from memoranda.assistant.events import Answered, Event, Notice, Result
+from memoranda.assistant.judging.case import LookedUp
 from memoranda.assistant.run.conversation import StoredConversation
 from memoranda.assistant.run.setup import Setup
 from memoranda.errors import InputError
+from memoranda.evidence.citation import Citation
 from memoranda.evidence.claim import SIGNS, VERDICTS, Claim
 from memoranda.text.clean import storable
 from memoranda.text.markdown import literal
@@ -59,8 +61,17 @@ def _as_written(claim: Claim, sentence: Sentence, text: str, evidence: DraftEvid
     if claim.verdict != "supported":
         lacking += (f"the library has only the abstract of {entry.label}" for entry in works if not entry.has_text)
     reason, written = "; ".join(filter(None, [claim.reason, *lacking])), text[sentence.start : sentence.stop]
-    sources = claim.sources[:_QUOTES]
+    sources = _as_read(claim)[:_QUOTES]
     return Claim(written, sources, verdict=claim.verdict, reason=reason, faults=claim.faults, start=sentence.start)
+
+
+def _as_read(claim: Claim) -> list[Citation]:
+    """The first quote was judged in its setting, which may hold a part of the claim, so that comes next."""
+    if not isinstance(claim, LookedUp):
+        return list(claim.sources)
+    first, *rest = claim.sources
+    setting = (each for each in claim.excerpt if " ".join(each.quote.split()).rstrip(".") in first.around)
+    return list(dict.fromkeys([first, *setting, *rest]))
 
 
 def _listing(claims: Sequence[Claim]) -> str:

@@ -39,6 +39,13 @@ def test_a_sentence_is_held_to_what_it_cites_or_looked_up(memory, scripted, pape
     assert assistant.check("Yield doubled (Brandt 2020).", [paper.key])[0].reason.endswith("the chosen documents")
 
 
+def test_a_claim_comes_with_the_sentence_that_says_what_its_groups_were(memory, scripted, tmp_path):
+    groups, result = "Group A got straw.", "Yield was higher in group A (p = 0.01)."
+    key = add_paper(memory, tmp_path, text=f"{groups} {result} Yield was higher in June too (p = 0.02).").key
+    [claim] = scripted(judge=CAREFUL).check(f"Yield was higher in the group with straw [@{key}].")
+    assert [source.quote for source in claim.sources[:2]] == [result, groups]
+
+
 def test_a_draft_in_the_library_is_no_evidence_for_itself(memory, scripted, tmp_path):
     draft = " ".join(f"The {crop} harvest was large." for crop in ("wheat", "rye", "oat", "rice", "bean"))
     add_paper(memory, tmp_path, text=draft)
