@@ -125,21 +125,20 @@ def _by_words(question: str, central: set[str], texts: Sequence[str]) -> tuple[S
 
     Among passages on one matter, the rarer words tell sentences apart. The names of the groups are in every result.
     """
-    asked = bm25.query_terms(question).keys()
-    held = [asked & {*index_text(text).split(), *_spelled_out(text, question)} for text in texts]
+    asked, said = bm25.query_terms(question).keys(), words(question)
+    initials = "".join(word[0].upper()[0] for word in said)
+    held = [asked & {*index_text(text).split(), *_spelled_out(text, said, initials)} for text in texts]
     counts = Counter(term for terms in held for term in terms)
     weights = {term: bm25.rarity(n, len(texts)) * (1 if term in central else _ASIDE) for term, n in counts.items()}
     shares = np.array([sum(map(weights.__getitem__, terms)) for terms in held]) / (sum(weights.values()) or 1)
     return shares, held
 
 
-def _spelled_out(text: str, question: str) -> Iterator[str]:
-    """The terms of the question whose initials are in `text`, as QOL is for "quality of life"."""
-    asked = words(question)
-    initials = "".join(word[0].upper()[0] for word in asked)
+def _spelled_out(text: str, said: Sequence[str], initials: str) -> Iterator[str]:
+    """The terms of the words `said` whose initials are in `text`, as QOL is for "quality of life"."""
     for short in _INITIALS.findall(text):
         if (at := initials.find(short.upper())) >= 0:
-            yield from index_text(" ".join(asked[at : at + len(short)])).split()
+            yield from index_text(" ".join(said[at : at + len(short)])).split()
 
 
 def _by_meaning(question: str, texts: Sequence[str], memories: ShownMemories) -> Scores:

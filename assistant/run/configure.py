@@ -6,7 +6,6 @@ from typing import Any
 
 from memoranda.assistant.judging.judge import JudgeModels
 from memoranda.assistant.models import load_model
-from memoranda.assistant.models.entailment.model import EntailmentModel
 from memoranda.assistant.models.protocol import Model
 from memoranda.assistant.models.traced import TracedModel
 from memoranda.memory.memory import Memory
@@ -38,15 +37,18 @@ def models_for(
     model = load_model(settings.model, settings) if given is None or isinstance(given, str) else given
     same = settings.summary_model == settings.model or (model is given and not summary_named)
     summariser = model if same else load_model(settings.summary_model, settings)
-    if trace:
-        return TracedModel(model, Path(trace), settings), TracedModel(summariser, Path(trace), settings)
-    return model, summariser
+    return _traced(model, trace, settings), _traced(summariser, trace, settings)
 
 
 def judge_for(settings: Settings, summariser: Model, trace: Path | None) -> JudgeModels:
-    def traced(model: Model) -> Model:
-        return TracedModel(model, Path(trace), settings) if trace else model
+    named = settings.check_model
+    chat = summariser if named is None else _traced(load_model(named, settings), trace, settings)
+    if not chat.profile.gives_odds or settings.entailment_model == "off":
+        return JudgeModels(chat)
+    from memoranda.assistant.models.entailment.model import EntailmentModel  # which a hosted judge never needs
 
-    chat = summariser if settings.check_model is None else traced(load_model(settings.check_model, settings))
-    helped = chat.profile.gives_odds and settings.entailment_model != "off"
-    return JudgeModels(chat, traced(EntailmentModel(settings.entailment_model)) if helped else None)
+    return JudgeModels(chat, _traced(EntailmentModel(settings.entailment_model), trace, settings))
+
+
+def _traced(model: Model, trace: Path | None, settings: Settings) -> Model:
+    return TracedModel(model, Path(trace), settings) if trace else model

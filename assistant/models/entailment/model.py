@@ -10,6 +10,7 @@ from typing import Any
 from memoranda.assistant.models.embedded.installing import Work, described, folder_for, install
 from memoranda.assistant.models.protocol import SMALL, Reply, Request
 from memoranda.errors import ModelError
+from memoranda.memory.vectors.local.pieces import general_splitter
 from memoranda.providers.hub import model_file
 from memoranda.providers.hub_download import cached_file, hub_file
 from memoranda.text.clean import storable
@@ -59,18 +60,16 @@ class EntailmentModel:
 
 class _Classifier:
     def __init__(self, source: str, weights: Path) -> None:
-        from tokenizers import Tokenizer
-
         from memoranda.assistant.models.entailment.deberta import Deberta
 
         config = _config(source)
         self._labels = _labels(config)
-        self._tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json"))).compile()
-        self._opening, self._closing = self._pieces("", marked=True)
+        self._splitter = general_splitter(model_file(source, "tokenizer.json"))
         self._network = Deberta(config, weights)
 
     def reply(self, evidence: str, claim: str) -> Reply:
-        pieces = [self._opening, *self._plain(evidence), self._closing, *self._plain(claim), self._closing]
+        opening, closing = self._splitter.opening, self._splitter.closing
+        pieces = [*opening, *self._plain(evidence), *closing, *self._plain(claim), *closing]
         if len(pieces) > _MOST_PIECES:
             return Reply("")
         odds = dict(zip(self._labels, self._network.odds(pieces).tolist(), strict=True))
@@ -78,10 +77,8 @@ class _Classifier:
 
     def _plain(self, text: str) -> list[int]:
         """A "[SEP]" in the evidence would begin a claim of its own."""
-        return [piece for piece in self._pieces(text) if piece not in (self._opening, self._closing)]
-
-    def _pieces(self, text: str, marked: bool = False) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=marked, padding=None, truncation=None).ids)
+        marks = self._splitter.opening + self._splitter.closing
+        return [piece for piece in self._splitter.split(text) if piece not in marks]
 
 
 def _config(source: str) -> dict[str, Any]:
